@@ -4,6 +4,7 @@ Throughout, W is (n, n), symmetric and non-negative; `labeled` is an (n,) mask; 
 one distribution over the classes for each labeled node. `options` go to `solvers.solve`.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,11 +13,12 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from sslcore.maths.graph import components, degrees, laplacian, reachability
+from sslcore.maths.direct import can_factorize
+from sslcore.maths.graph import components, degrees, reachability
+from sslcore.maths.outwards import solve_outwards
 from sslcore.maths.solvers import (
     TOLERANCE,
     Solution,
-    can_factorize,
     fixed_point,
     has_faint_edges,
     solve,
@@ -49,8 +51,9 @@ def harmonic_solution(W: Any, Y_L: np.ndarray, labeled: np.ndarray, **options: A
 
 def harmonic_system(W: Any, Y_L: np.ndarray, labeled: np.ndarray) -> tuple[csr_array, np.ndarray]:
     """Return both sides of L_UU F_U = W_UL Y_L."""
-    L = laplacian(W)
-    return L[~labeled][:, ~labeled], -(L[labeled].T @ Y_L)[~labeled]
+    W, hidden = csr_array(W), np.flatnonzero(~labeled)
+    D_U = sparse.diags_array(degrees(W)[hidden], format="csr")
+    return D_U - W[hidden][:, hidden], (W[labeled].T @ Y_L)[hidden]
 
 
 def _harmonic_on_faint_edges(L_UU: csr_array, B: np.ndarray, **options: Any) -> Solution:
@@ -79,7 +82,11 @@ def spreading_solution(W: Any, Y: np.ndarray, alpha: float = 0.99, **options: An
     relative accuracy.
     """
     A, B, root = spreading_system(W, Y, alpha)
-    solution = solve(A, B, rowwise=bool((Y >= 0).all()), **options)
+    if (Y >= 0).all():
+        fade = np.arccosh(1 / np.clip(alpha, 1e-9, 1 - LEAK))  # per hop along a path
+        solution = solve_outwards(A, B, math.ceil(7 / fade), **options)
+    else:
+        solution = solve(A, B, **options)
     return replace(solution, value=root * solution.value)
 
 

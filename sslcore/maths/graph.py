@@ -100,7 +100,8 @@ def node_graph(neighbors: Neighbors, k: int, sigma: float | None) -> csr_array:
         )
     else:
         width = np.array(sigma / neighbors.frame.unit)
-    weights = np.exp(log_weights(distance, width))
+    weights = log_weights(distance, width)
+    np.exp(weights, out=weights)
     weights[weights < FAINTEST] = 0
     W = neighbor_matrix(weights, neighbors.index[:, :k], len(weights))
     return W.maximum(W.T)

@@ -7,29 +7,17 @@ pyamg forms the groups. Its ready-made solver is not used: it takes one column a
 core, and draws on NumPy's global random state, so that two fits would not repeat exactly.
 """
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 from pyamg.aggregation import standard_aggregation
 from pyamg.strength import symmetric_strength_of_connection
 from scipy import sparse
-from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import splu
+
+from sslcore.maths.direct import factorize
 
 COARSEST = 300  # a system this small is factorised
 DOMINANT = 0.04  # rows that sum to this share of their diagonal forget errors within a few hops
 STRONG = 0.005  # groups do not span a link below this share of its ends' diagonals
-
-
-def factorize(A: csr_array, dense: bool = False) -> Callable[[np.ndarray], np.ndarray]:
-    """Factorise a symmetric positive definite A, and return the function B ↦ A⁻¹B."""
-    if dense:
-        return partial(cho_solve, cho_factor(A.toarray()))
-    # Such a matrix needs no pivoting, and its sparse factors have no wide dense panels.
-    symmetric = {"SymmetricMode": True, "Equil": False}
-    return splu(A.T, "MMD_AT_PLUS_A", diag_pivot_thresh=0, panel_size=2, options=symmetric).solve
 
 
 class Multigrid:
@@ -40,9 +28,10 @@ class Multigrid:
         self.exact = factorize(A) if A.shape[0] <= COARSEST else None
         if self.exact is None:
             self.inverse = 1 / A.diagonal()[:, None]
-            self.P = interpolation(A)
-            self.restrict = self.P.T.tocsr()
-            coarse = self.restrict @ (A @ self.P)
+            P = interpolation(A)
+            self.P = P.tocsc()  # products run faster along its long columns than its short rows
+            self.restrict = self.P.T
+            coarse = self.restrict @ (A @ P)
             self.coarse = Multigrid(coarse)
             # Steps shorter than 2 / Σ|a_ij| cannot overshoot, whatever the signs of the entries.
             self.coarse_step = 1.8 / abs(coarse).sum(axis=1)[:, None]

@@ -1,15 +1,17 @@
 """Solving A X = B, where A is a graph's sparse, symmetric, positive definite matrix."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import repeat
 
 import numpy as np
-from scipy.sparse import csgraph, csr_array
+from scipy.sparse import csr_array
 from tqdm import tqdm
 
-from sslcore.maths.multigrid import Multigrid, factorize
+from sslcore.maths.direct import can_factorize, layer_width, nearly_full, solve_directly
+from sslcore.maths.multigrid import Multigrid
 from sslcore.maths.threads import threaded_map
 
 SOLVERS = ("auto", "direct", "iterate", "cg", "multigrid")
@@ -50,7 +52,7 @@ def solve(
 
     Parameters
     ----------
-    solver : "direct" (sparse LU), "iterate" (the fixed-point iteration), "cg" (conjugate
+    solver : "direct" (factorisation), "iterate" (the fixed-point iteration), "cg" (conjugate
         gradient), "multigrid" (conjugate gradient with a multigrid preconditioner) or "auto".
     rowwise : also wait until each row's residual is below 100 tol times that row's own size.
         Rows that are minute beside the others need this to have any correct digit.
@@ -66,15 +68,14 @@ def solve(
                 f"The factors of this graph's {A.shape[0]:,} rows would be nearly dense, which "
                 "solver='direct' accepts only up to 5,000 rows. Use solver='auto'."
             )
-        dense = nearly_full(A) or (500 < len(B) <= 5_000 and layer_width(A) > len(B) / 8)
-        X, d = factorize(A, dense)(B), A.diagonal()[:, None]
-        return Solution(X, np.array([_norm((B - A @ X) / d) / _norm(B / d)]), True, solver)
+        X, d = solve_directly(A, B), A.diagonal()[:, None]
+        return Solution(X, np.array([norm((B - A @ X) / d) / norm(B / d)]), True, solver)
     solution = _iterate(A, B, solver, tol, max_iter, rowwise, verbose)
     if solver == "multigrid" and rowwise and solution.converged:
         # Coarse graphs carry large values to minute rows, where cancelling them can leave only
         # rounding. The true residual shows that. Plain steps move one hop, and cannot cause it.
-        change = (B - A @ solution.value) / A.diagonal()[:, None]
-        if not _rows_settled([solution.value], [change], max(2 * tol, 1e-6)):
+        change = row_sizes(B - A @ solution.value) / A.diagonal()
+        if unsettled(row_sizes(solution.value), change, max(2 * tol, 1e-6)).any():
             return _iterate(A, B, "cg", tol, max_iter, rowwise, verbose)
     return solution
 
@@ -100,25 +101,24 @@ def _iterate(
     def advance(steps: Steps) -> tuple[np.ndarray, np.ndarray, float]:
         X, R = next(steps)
         change = inverse * R
-        return X, change, _norm(change)
+        return X, change, norm(change)
 
-    size, residuals = _norm(inverse * B), []
+    size, residuals = norm(inverse * B), []
     with threaded_map(split) as run:
         for _ in tqdm(range(max_iter), solver, np.inf) if verbose else range(max_iter):
             values, changes, norms = zip(*run(advance, halves), strict=True)
             residuals.append(math.hypot(*norms) / size)
-            converged = residuals[-1] <= tol and (
-                not rowwise or _rows_settled(values, changes, tol)
+            converged = residuals[-1] <= tol and not (
+                rowwise and unsettled(row_sizes(*values), row_sizes(*changes), tol).any()
             )
             if converged:
                 break
     return Solution(np.hstack(values), np.array(residuals), converged, solver)
 
 
-def _rows_settled(values: Sequence[np.ndarray], changes: Sequence[np.ndarray], tol: float) -> bool:
-    """Is each row's change small beside its value? Both come as blocks of columns."""
-    value, change = (sum(np.einsum("ij->i", abs(M)) for M in part) for part in (values, changes))
-    return bool(np.all(change <= 100 * tol * np.maximum(value, NEGLIGIBLE)))
+def unsettled(size: np.ndarray, change: np.ndarray, tol: float) -> np.ndarray:
+    """Mark the rows whose next change is not yet small beside their own size."""
+    return ~(change <= 100 * tol * np.maximum(size, NEGLIGIBLE))
 
 
 def choose_solver(A: csr_array) -> str:
@@ -128,33 +128,15 @@ def choose_solver(A: csr_array) -> str:
         return "direct"  # iterations cross faint edges slowly
     if n > 5_000:
         return "multigrid"
-    if (width := layer_width(A)) <= 70:
+    if (width := layer_width(A)) <= 170:
         return "direct"
     return "multigrid" if n > 20 * width else "cg"
-
-
-def nearly_full(A: csr_array) -> bool:
-    return A.nnz > A.shape[0] ** 2 / 10
 
 
 def has_faint_edges(A: csr_array, below: float = 1e-6) -> bool:
     """Is some entry of a graph's matrix below this share of the largest?"""
     size = abs(A.data)
     return bool(A.nnz and size.min() < below * size.max())
-
-
-def layer_width(A: csr_array) -> float:
-    """Return about how many nodes lie in one layer of a breadth-first search.
-
-    If layers are narrow, as in few dimensions, the factors of A stay sparse. If they are wide
-    there are few of them, and few iterations cross the graph.
-    """
-    position = csgraph.reverse_cuthill_mckee(A, symmetric_mode=True).argsort()
-    return float(np.mean(np.maximum.reduceat(position[A.indices], A.indptr[:-1]) - position))
-
-
-def can_factorize(A: csr_array) -> bool:
-    return A.shape[0] <= 5_000 or layer_width(A) <= 2_000
 
 
 def fixed_point(A: csr_array, B: np.ndarray, start: np.ndarray | None = None) -> Steps:
@@ -194,9 +176,15 @@ def conjugate_gradient(
         yield X, R
 
 
+def row_sizes(*blocks: np.ndarray) -> np.ndarray:
+    """Return the sum of magnitudes in each row of a matrix, given as blocks of its columns."""
+    return reduce(np.add, (np.einsum("ij->i", abs(block)) for block in blocks))
+
+
 def _inner(X: np.ndarray, Y: np.ndarray) -> float:
     return float(np.einsum("ij,ij->", X, Y))  # BLAS would round by the number of threads
 
 
-def _norm(X: np.ndarray) -> float:
+def norm(X: np.ndarray) -> float:
+    """Return the Frobenius norm."""
     return math.sqrt(_inner(X, X))

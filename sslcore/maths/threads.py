@@ -1,14 +1,19 @@
 """Sharing independent pieces of array work between the cores."""
 
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from functools import cache
+from functools import lru_cache
 
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS, so that the controller finds it)
 from threadpoolctl import ThreadpoolController
 
-_controller = cache(ThreadpoolController)
+
+@lru_cache(1)
+def _libraries(_n_modules: int) -> ThreadpoolController:
+    """Find the numerical libraries. That takes milliseconds, and only an import can add one."""
+    return ThreadpoolController()
 
 
 def one_blas_thread() -> AbstractContextManager:
@@ -16,7 +21,7 @@ def one_blas_thread() -> AbstractContextManager:
 
     Each library has its own threads, and those of one spin while the other's need the cores.
     """
-    return _controller().limit(limits=1, user_api="blas")
+    return _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
 
 
 @contextmanager
@@ -25,7 +30,7 @@ def threaded_map(worthwhile: bool = True) -> Iterator[Callable]:
 
     That is the limit set by OMP_NUM_THREADS, threadpoolctl or joblib, or else the core count.
     """
-    libraries = ThreadpoolController() if worthwhile else None
+    libraries = _libraries(len(sys.modules)) if worthwhile else None
     if libraries is None or (threads := min(lib["num_threads"] for lib in libraries.info())) == 1:
         yield map
         return
@@ -36,4 +41,4 @@ def threaded_map(worthwhile: bool = True) -> Iterator[Callable]:
         try:
             yield pool.map
         finally:
-            pool.shutdown(cancel_futures=True)  # after Ctrl-C, drop the work not yet begun
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C waits for no piece of work

@@ -1,6 +1,7 @@
 """What the graph estimators share: from rows to a graph, and from scores back to rows."""
 
 import warnings
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -158,7 +159,8 @@ class GraphClassifier(SemiSupervisedClassifier):
             neighbors = Neighbors(X, k, self.metric, draw_seed(self.random_state), self.verbose)
         elif not neighbors.describes(X) or neighbors.frame.metric != self.metric:
             raise ValueError("neighbors was found for other rows or another metric. Search again.")
-        self._neighbors = neighbors
+        self._neighbors = copy(neighbors)
+        del self._neighbors.distance, self._neighbors.index  # as large as W, and no use after it
         self.bandwidth_ = graph.fixed_bandwidth(neighbors, self.bandwidth)
         return graph.node_graph(neighbors, k, self.bandwidth_)
 

@@ -54,7 +54,7 @@ class LabelPropagation(GraphClassifier):
     def _diffuse(
         self, W: csr_array, Y_L: np.ndarray, labeled: np.ndarray, **options: Any
     ) -> tuple[Solution, np.ndarray]:
-        solution = harmonic_solution(W, Y_L, labeled, **options)
+        solution = harmonic_solution(W, Y_L, labeled, check=False, **options)
         scores = np.empty((len(labeled), Y_L.shape[1]))
         scores[labeled], scores[~labeled] = Y_L, solution.value
         return replace(solution, value=scores), normalize_rows(scores)

@@ -5,9 +5,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import _safe_indexing, check_random_state
 
-from sslcore.estimators.learner import Learner
+from sslcore.estimators.learner import learner_for
 from sslcore.estimators.validation import check_number
-from sslcore.estimators.wrapper import Wrapper, count_rounds
+from sslcore.estimators.wrapper import Wrapper, best_guess, count_rounds
 from sslcore.maths.selection import most_confident
 
 
@@ -96,19 +96,22 @@ class SelfTraining(Wrapper):
         check_number("holdout", self.holdout, 0, 0.5)
         X, codes = self._check_fit(X, y, raw=self.estimator is not None)
         rng = check_random_state(self.random_state)
-        learner = self._learner = Learner(self.estimator, X, self.classes_, self.warm_start, rng)
+        learner = self._learner = learner_for(
+            self.estimator, X, self.classes_, self.warm_start, rng
+        )
         X = learner.prepare(X)
         pool, held = rng.permutation(np.flatnonzero(codes < 0)), self._held_out(codes, rng)
-        P = np.zeros((len(pool), len(self.classes_)))
+        guess, confidence = np.zeros(len(pool), int), np.zeros(len(pool))
 
-        def teach(labels: np.ndarray) -> list[np.ndarray]:
+        def teach(labels: np.ndarray) -> Any:
             learner.fit(X, labels[0])
             if len(held):
                 learner.calibrate(_safe_indexing(X, held), codes[held])
             undecided = np.flatnonzero((labels[0, pool] < 0) | self.reevaluate)
             if len(undecided):
-                P[undecided] = learner.proba(_safe_indexing(X, pool[undecided]))
-            return [P]
+                P = learner.proba(_safe_indexing(X, pool[undecided]))
+                guess[undecided], confidence[undecided] = best_guess(P)
+            return [(guess, confidence)]
 
         start = codes.copy()
         start[held] = -1
@@ -116,7 +119,7 @@ class SelfTraining(Wrapper):
         final = np.maximum(self.round_labels_[-1], codes)
         if len(held):
             learner.fit(X, final)
-        final[pool] = np.where(final[pool] < 0, P.argmax(axis=1), final[pool])
+        final[pool] = np.where(final[pool] < 0, guess, final[pool])
         self.estimator_, self.temperature_ = learner.fitted, learner.temperature
         self.history_ = count_rounds(self.round_labels_)
         self.transduction_ = self.classes_[final]

@@ -42,17 +42,18 @@ class Wrapper(SemiSupervisedClassifier):
         """Return the labels that each learner trains on after each round, (rounds + 1, k, n).
 
         `start`, (k, n), holds the codes of the real labels for k learners. `teach(labels)` fits
-        them, and returns for each the (u, C) probabilities that its teacher gives to the rows of
-        `pool`. Ties in confidence go to the earlier row of `pool`, so shuffle it.
+        them, and returns for each its teacher's guess at the rows of `pool`, and its confidence in
+        each guess. Ties in confidence go to the earlier row of `pool`, so shuffle it.
         """
         step = self.fraction or (self._default_fraction if self.threshold is None else 1)
         proportions = np.bincount(start[0][start[0] >= 0]) if self.balanced else None
+        by_schedule = self.threshold is None and not (self.balanced or self.reevaluate)
         history = [start.astype(np.min_scalar_type(-len(self.classes_)))]
         advice = teach(history[0])
         for t in tqdm(count(1), "Rounds", disable=not self.verbose, leave=False):
             labels = history[-1].copy()
-            for own, P in zip(labels, advice, strict=True):
-                own[pool] = self._admit(P, own[pool], t * step, proportions)
+            for own, (guess, confidence) in zip(labels, advice, strict=True):
+                own[pool] = self._admit(guess, confidence, own[pool], t * step, proportions)
             settled = np.array_equal(labels, history[-1])
             if settled and t * step >= 1:
                 break
@@ -66,16 +67,22 @@ class Wrapper(SemiSupervisedClassifier):
                 break
             history.append(labels)
             advice = teach(labels)
+            if by_schedule and t * step >= 1:
+                break
         self.n_iter_ = max(len(history) - 1, 1)
         return np.array(history)
 
     def _admit(
-        self, P: np.ndarray, held: np.ndarray, share: float, proportions: np.ndarray | None
+        self,
+        guess: np.ndarray,
+        confidence: np.ndarray,
+        held: np.ndarray,
+        share: float,
+        proportions: np.ndarray | None,
     ) -> np.ndarray:
         """Return the pool's new pseudo-labels, given those it holds now; -1 stands for none."""
         frozen = (held >= 0) & (not self.reevaluate)
-        guess = np.where(frozen, held, P.argmax(axis=1))
-        confidence = np.where(frozen, np.inf, P[np.arange(len(P)), guess])
+        guess, confidence = np.where(frozen, held, guess), np.where(frozen, np.inf, confidence)
         chosen = most_confident(guess, confidence, self.threshold or 0, share, proportions)
         return np.where(chosen | frozen, guess, -1)
 
@@ -84,6 +91,12 @@ class Wrapper(SemiSupervisedClassifier):
         if hasattr(self.estimator, "__sklearn_tags__"):
             tags.input_tags = get_tags(self.estimator).input_tags
         return tags
+
+
+def best_guess(P: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's most probable class, and its probability."""
+    guess = P.argmax(axis=1)
+    return guess, P[np.arange(len(P)), guess]
 
 
 def count_rounds(labels: np.ndarray) -> dict[str, np.ndarray]:

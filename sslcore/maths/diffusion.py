@@ -10,11 +10,10 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from scipy.sparse import csr_array
 
 from sslcore.maths.direct import can_factorize
-from sslcore.maths.graph import components, degrees, reachability
+from sslcore.maths.graph import components, degrees, diagonal_matrix, reachability
 from sslcore.maths.outwards import solve_outwards
 from sslcore.maths.solvers import (
     TOLERANCE,
@@ -28,10 +27,12 @@ LEAK = 1e-14  # a share of each degree, added to keep a nearly singular Laplacia
 FAINT = 1e-3  # weights this far below the largest can hide an error from the residual
 
 
-def harmonic_solution(W: Any, Y_L: np.ndarray, labeled: np.ndarray, **options: Any) -> Solution:
+def harmonic_solution(
+    W: Any, Y_L: np.ndarray, labeled: np.ndarray, *, check: bool = True, **options: Any
+) -> Solution:
     """Minimise the graph energy with the labeled rows held fixed (Eqs. 48.3 and 48.4).
 
-    The result's value is F_U, (u, C). Every node needs a path to a label.
+    The result's value is F_U, (u, C). Every node needs a path to a label, which `check` verifies.
 
     >>> path = np.eye(4, k=1) + np.eye(4, k=-1)
     >>> ends = np.array([True, False, False, True])
@@ -39,7 +40,8 @@ def harmonic_solution(W: Any, Y_L: np.ndarray, labeled: np.ndarray, **options: A
     array([0.67, 0.33])
     """
     W = csr_array(W, dtype=float)
-    require_reachable(W, labeled)
+    if check:
+        require_reachable(W, labeled)
     L_UU, B = harmonic_system(W, Y_L, labeled)
     if not np.allclose(Y_L.sum(axis=1), 1):
         return solve(L_UU, B, **options)
@@ -52,8 +54,8 @@ def harmonic_solution(W: Any, Y_L: np.ndarray, labeled: np.ndarray, **options: A
 def harmonic_system(W: Any, Y_L: np.ndarray, labeled: np.ndarray) -> tuple[csr_array, np.ndarray]:
     """Return both sides of L_UU F_U = W_UL Y_L."""
     W, hidden = csr_array(W), np.flatnonzero(~labeled)
-    D_U = sparse.diags_array(degrees(W)[hidden], format="csr")
-    return D_U - W[hidden][:, hidden], (W[labeled].T @ Y_L)[hidden]
+    L_UU = diagonal_matrix(degrees(W)[hidden]) - W[hidden][:, hidden]
+    return L_UU, (W[labeled].T @ Y_L)[hidden]
 
 
 def _harmonic_on_faint_edges(L_UU: csr_array, B: np.ndarray, **options: Any) -> Solution:
@@ -62,7 +64,7 @@ def _harmonic_on_faint_edges(L_UU: csr_array, B: np.ndarray, **options: Any) -> 
     Let the random walk die with probability LEAK at each step. Such a cluster's scores become
     minute but keep their ratios, which dividing by the row sums recovers.
     """
-    A = L_UU + sparse.diags_array(LEAK * L_UU.diagonal())
+    A = L_UU + diagonal_matrix(LEAK * L_UU.diagonal())
     solution = solve(A, B, **options)
     F = solution.value
     short = abs(F.sum(axis=1) - 1) > 1e-4  # rows that an iteration stopped too early for
@@ -97,7 +99,7 @@ def spreading_system(
     d = degrees(W)
     d[d == 0] = 1
     root, alpha = np.sqrt(d)[:, None], min(alpha, 1 - LEAK)
-    return sparse.diags_array(d, format="csr") - alpha * csr_array(W), (1 - alpha) * root * Y, root
+    return diagonal_matrix(d) - alpha * csr_array(W), (1 - alpha) * root * Y, root
 
 
 def poisson_solution(W: Any, Y_L: np.ndarray, labeled: np.ndarray, **options: Any) -> Solution:
@@ -110,7 +112,7 @@ def poisson_solution(W: Any, Y_L: np.ndarray, labeled: np.ndarray, **options: An
     d[d == 0] = 1
     B = np.zeros((len(d), Y_L.shape[1]))
     B[labeled] = Y_L - group_means(Y_L, component[labeled])[component[labeled]]
-    A = sparse.diags_array((1 + LEAK) * d, format="csr") - csr_array(W)
+    A = diagonal_matrix((1 + LEAK) * d) - csr_array(W)
     if has_faint_edges(A):  # a faintly attached label would dwarf the others in the residual
         options["tol"] = options.get("tol", TOLERANCE) * d[labeled].min() / d[labeled].max()
     solution = solve(A, B[:, 1:], **options)  # rows sum to zero, so one column comes free

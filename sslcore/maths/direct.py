@@ -23,14 +23,15 @@ def solve_directly(A: csr_array, B: np.ndarray) -> np.ndarray:
     if n > DENSE_ROWS or nearly_full(A):
         return factorize(A, nearly_full(A))(B)
     order, position = _by_layers(A)
-    i, j = position.repeat(np.diff(A.indptr)), position[A.indices]
+    i, j = position.repeat(np.diff(A.indptr)), position.take(A.indices)
     offset = abs(i - j)
-    if 200 < offset.max() < n / 3:
+    width = offset.max() + 1
+    if 200 < width < n / 3:
         return factorize(A)(B)
-    band = np.zeros((offset.max() + 1, n), order="F")
-    band[offset, np.minimum(i, j)] = A.data
+    band = np.zeros((n, width))
+    band.put(np.minimum(i, j) * width + offset, A.data)
     with one_blas_thread():
-        X = solveh_banded(band, B[order], overwrite_ab=True, lower=True, check_finite=False)
+        X = solveh_banded(band.T, B[order], overwrite_ab=True, lower=True, check_finite=False)
     return X[position]
 
 
@@ -60,10 +61,12 @@ def layer_width(A: csr_array) -> float:
     there are few of them, and few iterations cross the graph.
     """
     _, position = _by_layers(A)
-    return float(np.mean(np.maximum.reduceat(position[A.indices], A.indptr[:-1]) - position))
+    return float(np.mean(np.maximum.reduceat(position.take(A.indices), A.indptr[:-1]) - position))
 
 
 def _by_layers(A: csr_array) -> tuple[np.ndarray, np.ndarray]:
     """Return the nodes in breadth-first order, and each node's position in that order."""
     order = csgraph.reverse_cuthill_mckee(A, symmetric_mode=True)
-    return order, order.argsort()
+    position = np.empty(len(order), int)
+    position[order] = np.arange(len(order))
+    return order, position

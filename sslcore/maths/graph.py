@@ -89,6 +89,11 @@ def neighbor_matrix(weights: np.ndarray, index: np.ndarray, n_columns: int) -> c
     return csr_array((weights.ravel(), index.flatten(), starts), shape=(n, n_columns))
 
 
+def diagonal_matrix(d: np.ndarray) -> csr_array:
+    """Return diag(d)."""
+    return neighbor_matrix(d, np.arange(len(d), dtype=np.int32)[:, None], len(d))
+
+
 def node_graph(neighbors: Neighbors, k: int, sigma: float | None) -> csr_array:
     """Return W between the nodes of `neighbors`, in their own order."""
     if k > neighbors.k:
@@ -123,7 +128,7 @@ def degrees(W: Any) -> np.ndarray:
 
 def laplacian(W: Any) -> csr_array:
     """Return L = D - W."""
-    return sparse.diags_array(degrees(W), format="csr") - csr_array(W)
+    return diagonal_matrix(degrees(W)) - csr_array(W)
 
 
 def transition_matrix(W: Any) -> csr_array:
@@ -144,7 +149,7 @@ def normalized_laplacian(W: Any) -> csr_array:
 
 def _degree_power(W: Any, power: float) -> csr_array:
     d = degrees(W)
-    return sparse.diags_array(np.where(d > 0, d, 1) ** power, format="csr")
+    return diagonal_matrix(np.where(d > 0, d, 1) ** power)
 
 
 def energy(W: Any, F: np.ndarray) -> float:

@@ -142,8 +142,8 @@ class HingeSolver:
 
         options = {"ftol": tol / 100 / 2.0 ** min(self.misses, 40), "gtol": 0, "maxcor": 5}
         with one_blas_thread():
-            still = np.zeros(start.size)
-            fit = minimize(value_and_gradient, still, jac=True, method="L-BFGS-B", options=options)
+            zero = np.zeros(start.size)
+            fit = minimize(value_and_gradient, zero, jac=True, method="L-BFGS-B", options=options)
         penalty, short, old[:] = move(fit.x)
         loss = np.vdot(costs, np.maximum(short, 0))
         gap = (loss - np.vdot(costs, old * short)) / (penalty + loss)

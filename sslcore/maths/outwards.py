@@ -18,6 +18,7 @@ from sslcore.maths.solvers import (
     TOLERANCE,
     Solution,
     choose_solver,
+    has_faint_edges,
     norm,
     row_sizes,
     solve,
@@ -44,7 +45,7 @@ def solve_outwards(
     time. X should fall by about eight orders of magnitude over them; that affects only the speed.
     """
     solver = choose_solver(A) if solver == "auto" else solver
-    if solver != "multigrid" or hop_counts(A, row_sizes(B) > 0).max() < 1.5 * depth:
+    if solver != "multigrid" or not _fades_far(A, B, depth):
         return solve(A, B, solver, tol, max_iter, rowwise=True, verbose=verbose)
 
     d = A.diagonal()[:, None]
@@ -63,6 +64,11 @@ def solve_outwards(
             residuals += [math.hypot(*both) / scale for both in zip_longest(*curves, fillvalue=0)]
     X = np.hstack([half.X for half in halves])
     return Solution(X, np.array(residuals), not waiting.any(), solver)
+
+
+def _fades_far(A: csr_array, B: np.ndarray, depth: int) -> bool:
+    """Will X fall by more than one band can hold? Across faint edges it does so in a few hops."""
+    return hop_counts(A, row_sizes(B) > 0).max() >= 1.5 * depth or has_faint_edges(A)
 
 
 class _Columns:
@@ -88,7 +94,7 @@ def hop_counts(A: csr_array, sources: np.ndarray) -> np.ndarray:
     """Return each node's fewest hops to a node of the mask `sources`; -1 if there is no path.
 
     >>> hop_counts(csr_array(np.eye(5, k=1) + np.eye(5, k=-1)), np.arange(5) % 4 == 0)
-    array([0, 1, 2, 1, 0])
+    array([0, 1, 2, 1, 0], dtype=int32)
     """
     # One search from an extra node, n, that points to every source. Dijkstra's takes far longer.
     n = len(sources)

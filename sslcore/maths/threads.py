@@ -16,12 +16,17 @@ def _libraries(_n_modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def one_blas_thread() -> AbstractContextManager:
+def one_blas_thread(*, spare_numpy: bool = False) -> AbstractContextManager:
     """Use this round L-BFGS, which alternates small calls into SciPy's BLAS and NumPy's.
 
     Each library has its own threads, and those of one spin while the other's need the cores.
+    With `spare_numpy`, the BLAS that comes inside NumPy keeps its threads, for large products.
     """
-    return _libraries(len(sys.modules)).limit(limits=1, user_api="blas")
+    blas = _libraries(len(sys.modules)).select(user_api="blas")
+    if spare_numpy:
+        paths = [lib.filepath for lib in blas.lib_controllers]
+        blas = blas.select(filepath=[path for path in paths if "numpy" not in path])
+    return blas.limit(limits=1)
 
 
 @contextmanager

@@ -11,6 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+from threadpoolctl import threadpool_limits
 
 from sslcore import CoTraining
 from sslcore.evaluation.datasets import gaussians, hide_labels, multiple_features
@@ -50,6 +52,22 @@ def test_each_learner_receives_what_the_other_is_sure_of():
     after = model.estimators_[0].predict(X[y < 0, :3]) != model.estimators_[1].predict(X[y < 0, 3:])
     assert_allclose(model.history_["disagreement"][[0, -1]], [before, after.mean()])
     assert len(model.history_["disagreement"]) == len(model.round_labels_)
+
+
+def test_rows_on_which_certain_views_disagree_get_no_pseudo_label():
+    tree = DecisionTreeClassifier(random_state=0)
+    first, second = (tree.fit(V[y >= 0], y[y >= 0]).predict(V[y < 0]) for V in (X[:, :3], X[:, 3:]))
+    model = CoTraining(tree, fraction=1).fit(X, y)
+    assert (first != second).any()
+    assert_array_equal(model.round_labels_[-1, 0, y < 0], np.where(first == second, first, -1))
+
+
+def test_forests_fitted_side_by_side_repeat_on_any_number_of_threads():
+    model, y = CoTraining(RandomForestClassifier(5), digit_views), hide_labels(digit, 5)
+    with threadpool_limits(1):
+        one = model.fit(digits, y).round_labels_
+    with threadpool_limits(2):
+        assert_array_equal(model.fit(digits, y).round_labels_, one)
 
 
 def test_combining_naive_bayes_views_is_naive_bayes_on_all_columns():

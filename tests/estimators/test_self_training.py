@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_digits, load_wine, make_blobs, make_classification
 from sklearn.ensemble import RandomForestClassifier
@@ -102,6 +103,36 @@ def test_a_warm_start_saves_solver_steps():
     )
     assert warm.estimator_.n_iter_[0] < cold.estimator_.n_iter_[0]
     assert np.mean(warm.transduction_ == cold.transduction_) > 0.99
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+@pytest.mark.parametrize(
+    "container", [np.array, np.float32, np.ndarray.tolist, sparse.coo_matrix, pd.DataFrame]
+)
+@pytest.mark.parametrize(
+    "options", [{}, {"C": 0.01}, {"C": 30}, {"fit_intercept": False}, {"class_weight": "balanced"}]
+)
+def test_the_last_warm_fit_is_scikit_learns_fit_of_the_last_labels(n_classes, container, options):
+    keep = truth < n_classes
+    rows, learner = container(X[keep]), LogisticRegression(tol=1e-6, max_iter=1000, **options)
+    if container is pd.DataFrame:
+        rows.columns = list("abcdefgh")
+    model = SelfTraining(learner).fit(rows, np.array([*"pqrs", None])[y[keep]])
+    ours, theirs = model.estimator_, learner.fit(rows, model.transduction_)
+    assert {name for name in vars(theirs) if name.endswith("_")} <= set(vars(ours))
+    assert_allclose(ours.coef_, theirs.coef_, atol=1e-2)
+    assert_array_equal(ours.predict(rows), theirs.predict(rows))
+    assert_allclose(model.predict_proba(rows), theirs.predict_proba(rows), atol=2e-3)
+    assert_allclose(model.predict_proba(rows), ours.predict_proba(rows), atol=1e-5)
+
+
+def test_a_logistic_learner_still_reports_its_troubles():
+    with pytest.warns(ConvergenceWarning, match="Raise its max_iter"):
+        SelfTraining(LogisticRegression(max_iter=2)).fit(X, y)
+    with pytest.raises(ValueError, match="C=-1"):
+        SelfTraining(LogisticRegression(C=-1)).fit(X, y)
+    with pytest.raises(ValueError, match="NaN"):
+        SelfTraining(LogisticRegression()).fit(np.where(y[:, None] < 0, np.nan, X), y)
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")  # its own defaults are changing

@@ -2,6 +2,7 @@
 
 Every method uses 10 neighbours and all cores. scikit-learn gets its k-NN kernel, our α, and
 enough iterations to converge (its propagation, which would take minutes, keeps its 1,000).
+The smaller moons are drawn several times, since the steps that a peer needs vary a hundredfold.
 For "recall" rows the accuracy column holds the share of true neighbours found.
 """
 
@@ -122,12 +123,14 @@ def main():
         "scikit-learn LabelPropagation": propagation(jobs=None, max_iter=100_000),
     }
     pair = {who: run for who, run in (ours | peers).items() if "Spreading" in who}
+    gentle = {"sslcore LabelSpreading, alpha 0.9": fitting(LabelSpreading(alpha=0.9))}
     without_propagation = {w: r for w, r in peers.items() if w != "scikit-learn LabelPropagation"}
     works = [
-        ("400 moons", partial(moons, 400), small, 15),
-        ("2,000 moons", partial(moons, 2_000), small, 5),
-        ("100,000 moons", partial(moons, 100_000), ours | peers, 3),
-        ("1,000,000 moons", partial(moons, 1_000_000), ours, 1),
+        *(("400 moons", partial(moons, 400, seed), small, 15) for seed in range(10)),
+        *(("2,000 moons", partial(moons, 2_000, seed), small, 9) for seed in range(10)),
+        *(("100,000 moons", partial(moons, 100_000, seed), ours | peers, 3) for seed in range(5)),
+        ("1,000,000 moons", partial(moons, 1_000_000), ours, 3),
+        *((f"{n:,} moons", partial(moons, n), gentle, 3) for n in (100_000, 1_000_000)),
         ("Fashion-MNIST 70,000", fashion, ours | without_propagation, 3),
         ("100,000 Swiss roll", swiss_roll, pair, 1),
         ("20,000 embeddings, 768-d, 50 classes", embeddings, pair, 1),

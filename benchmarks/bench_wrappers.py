@@ -3,17 +3,17 @@
 A time covers fitting and labeling every row; accuracy is on the rows whose label was hidden.
 Self-training runs the same rule on both sides, to the end. Co-training runs each library's own
 default schedule round the same learner: sslearn takes 30 small steps, sslcore three large ones.
-Both sides get one BLAS thread, which is the peers' best setting: sslcore picks it by itself.
+sslearn has to predict the rows after its fit; sslcore's fit leaves them in `transduction_`.
+The peers get one BLAS thread, which is their best setting; sslcore picks its own.
 """
 
-import os
 from functools import partial
-from unittest.mock import patch
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -21,9 +21,10 @@ from sklearn.preprocessing import normalize, scale
 from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.tree import DecisionTreeClassifier
 from sslearn.wrapper import CoTraining as PeerCoTraining
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import measure, save
-from benchmarks.problems import accuracy, hidden, predict
+from benchmarks.problems import accuracy, fitting, hidden, predict
 from sslcore import CoTraining, EntropyMinimization, SelfTraining, datasets
 
 LOGISTIC = LogisticRegression(max_iter=1000)
@@ -60,8 +61,12 @@ def fit_and_predict(model, data, **options):
 
 
 def race(work, make, rivals):
+    def setup(who):
+        threadpool_limits(None if who.startswith("sslcore") else 1, "blas")
+        return hidden(*make())
+
     return [
-        measure(work, who, lambda: hidden(*make()), run, accuracy) for who, run in rivals.items()
+        measure(work, who, partial(setup, who), run, accuracy, 7) for who, run in rivals.items()
     ]
 
 
@@ -76,7 +81,7 @@ def self_training(work, make, learner, threshold=0.75):
 
 def co_training(work, make, learner, views):
     runs = {
-        "sslcore": partial(fit_and_predict, CoTraining(learner, views)),
+        "sslcore": fitting(CoTraining(learner, views)),
         "sslearn": partial(
             fit_and_predict, PeerCoTraining(learner, random_state=0), features=views
         ),
@@ -99,19 +104,25 @@ def predicting(rows):
     return [measure(work, "sslcore", setup, predict)]
 
 
-@patch.dict(os.environ, OPENBLAS_NUM_THREADS="1")  # the measured processes inherit it
 def main():
     gaussians, tree = datasets.gaussians, DecisionTreeClassifier(random_state=0)
     views, halves = datasets.multiple_features()[2], (list(range(20)), list(range(20, 40)))
-    five_blobs = partial(blobs, 20_000, 40, 5, 12)
+    five_blobs, fewer_blobs = (partial(blobs, n, 40, 5, 12) for n in (20_000, 5_000))
+    forest = RandomForestClassifier(30, random_state=0)
+    weak_penalty = LogisticRegression(C=100, max_iter=1000)
     rows = [
         *self_training("logistic, 500 x 10", partial(gaussians, 500, 10), LOGISTIC),
         *self_training("logistic, digits", digits, LOGISTIC),
         *self_training("logistic, 100,000 x 50", partial(gaussians, 100_000, 50), LOGISTIC),
+        *self_training("logistic, Multiple Features", two_view_digits, LOGISTIC),
+        *self_training("logistic, sparse text", partial(word_counts, 5_000), weak_penalty),
+        *self_training("naive Bayes, digits", digits, GaussianNB()),
         *self_training("5-NN, digits", digits, KNeighborsClassifier()),
         *co_training("logistic, Multiple Features", two_view_digits, LOGISTIC, views),
         *co_training("naive Bayes, 20,000 x 40", five_blobs, GaussianNB(), halves),
         *co_training("full tree, 20,000 x 40", five_blobs, tree, halves),
+        *co_training("forest, 5,000 x 40", fewer_blobs, forest, halves),
+        *co_training("5-NN, 5,000 x 40", fewer_blobs, KNeighborsClassifier(), halves),
         *alone("sparse text, 20,000 x 20,000", word_counts),
         *alone("50 classes, 5,000 x 768", partial(blobs, 5_000, 768, 50, 35)),
         *predicting(1),

@@ -32,7 +32,7 @@ def measure(
 ) -> Row:
     """Time ``answer = run(data)`` in a fresh process, where ``data = setup()``.
 
-    Gives the median of `repeats` runs (one, if it takes over five seconds), the process's peak
+    Gives the median of `repeats` runs (fewer after one of over ten seconds), the process's peak
     memory and ``score(data, answer)``. Import libraries in `setup`, which is not timed.
     """
     job = cloudpickle.dumps((setup, run, score, repeats))
@@ -46,7 +46,7 @@ def _measure_here(job: bytes) -> Row:
     setup, run, score, repeats = cloudpickle.loads(job)
     data = setup()
     seconds: list[float] = []
-    while len(seconds) < repeats and max(seconds, default=0) <= 5:
+    while len(seconds) < repeats and max(seconds, default=0) <= 10:
         answer = None  # frees the last answer, which would count towards the peak
         start = time.perf_counter()
         answer = run(data)

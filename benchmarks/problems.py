@@ -17,8 +17,8 @@ def hidden(X, truth, per_class=10):
     return X, datasets.hide_labels(truth, per_class), truth
 
 
-def moons(n):
-    return hidden(*datasets.moons(n))
+def moons(n, seed=0):
+    return hidden(*datasets.moons(n, seed=seed))
 
 
 def fashion_mnist(parts=("train", "t10k")):

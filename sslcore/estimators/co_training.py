@@ -4,20 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_softmax, softmax
-from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-from sklearn.tree import DecisionTreeClassifier
+from scipy.special import softmax
 from sklearn.utils import _safe_indexing, check_random_state
 
-from sslcore.estimators.learner import Learner, learner_for
+from sslcore.estimators.learner import learner_for
 from sslcore.estimators.validation import check_choice
 from sslcore.estimators.wrapper import Wrapper, best_guess, count_rounds
-from sslcore.maths.threads import threaded_map
-
-TREES = DecisionTreeClassifier, RandomForestClassifier, ExtraTreesClassifier
-"""The two fits of these run side by side. SVMs could not: they share one random generator."""
-CONTRADICTION = 1e-9
-"""Two views contradict each other if no class has p(y|x1) p(y|x2) above this."""
 
 
 class CoTraining(Wrapper):
@@ -39,8 +31,8 @@ class CoTraining(Wrapper):
         Whose confidence picks a learner's pseudo-labels. With "other" it is the other learner's
         alone, as in the textbook; a weak view then teaches its mistakes to a strong one. With
         "both" it is the combined prediction, in which the surer view prevails. That is safer,
-        but gains less when both views are strong. A row on which both are certain and disagree,
-        as unpruned trees often do, gets no pseudo-label.
+        but gains less when both views are strong. If both are certain of every row, as
+        unpruned trees are, only the rows on which they agree get a pseudo-label.
     fraction : float, optional
         As for `SelfTraining`, but 1/3 by default: a small first batch holds only extreme rows, on
         which a useless view looks decisive.
@@ -111,21 +103,17 @@ class CoTraining(Wrapper):
         logits = np.zeros((2, len(pool), len(self.classes_)))
         disagreement = []
 
-        side_by_side = all(isinstance(learner.model, TREES) for learner in learners)
-
-        def refit(learner: Learner, view: Any, own: np.ndarray) -> np.ndarray:
-            learner.fit(view, own)
-            return learner.logits(view)[pool]
-
         def teach(labels: np.ndarray) -> Any:
-            with threaded_map(side_by_side and len(codes) > 1_000) as run:
-                logits[:] = list(run(refit, learners, views, labels))
-            disagreement.append(np.not_equal(*logits.argmax(axis=2)).sum() / max(len(pool), 1))
+            for learner, view, own, Z in zip(learners, views, labels, logits, strict=True):
+                learner.fit(view, own)
+                Z[:] = learner.logits(view)[pool]
+            agree = np.equal(*logits.argmax(axis=2))
+            disagreement.append(np.sum(~agree) / max(len(pool), 1))
             if self.teacher == "other":
                 return [best_guess(softmax(Z, axis=1)) for Z in logits[::-1]]
             guess, confidence = best_guess(self._combine(logits))
-            support = log_softmax(logits, axis=2).sum(axis=0).max(axis=1)
-            return 2 * [(guess, confidence * (support > np.log(CONTRADICTION)))]
+            only_votes = np.allclose(logits.max(axis=2), 0)  # every probability is 0 or 1
+            return 2 * [(guess, confidence * agree if only_votes else confidence)]
 
         self.round_labels_ = self._run_rounds(teach, np.stack([codes, codes]), pool)
         self.history_ = {**count_rounds(self.round_labels_), "disagreement": np.array(disagreement)}

@@ -50,7 +50,12 @@ class GraphClassifier(SemiSupervisedClassifier):
         self.verbose = verbose
 
     def _diffuse(
-        self, W: csr_array, Y_L: np.ndarray, labeled: np.ndarray, **options: Any
+        self,
+        W: csr_array,
+        Y_L: np.ndarray,
+        labeled: np.ndarray,
+        component: np.ndarray,
+        **options: Any,
     ) -> tuple[Solution, np.ndarray]:
         """Return every node's raw scores, and its class distribution (zero if it has none)."""
         raise NotImplementedError
@@ -69,11 +74,13 @@ class GraphClassifier(SemiSupervisedClassifier):
         labeled_nodes, group = np.unique(node[known], return_inverse=True)
         labeled = np.zeros(W.shape[0], bool)
         labeled[labeled_nodes] = True
-        reached = graph.reachable(W, labeled)
+        component = graph.components(W)
+        reached = ~graph.reachability(W, labeled, component).unreached
         solution, found = self._diffuse(
             W if reached.all() else W[reached][:, reached],
             group_means(one_hot, group),
             labeled[reached],
+            component[reached],
             **{name: getattr(self, name) for name in ("solver", "tol", "max_iter", "verbose")},
         )
         warn_unless_converged(solution)

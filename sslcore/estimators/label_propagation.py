@@ -52,9 +52,14 @@ class LabelPropagation(GraphClassifier):
     """
 
     def _diffuse(
-        self, W: csr_array, Y_L: np.ndarray, labeled: np.ndarray, **options: Any
+        self,
+        W: csr_array,
+        Y_L: np.ndarray,
+        labeled: np.ndarray,
+        component: np.ndarray,
+        **options: Any,
     ) -> tuple[Solution, np.ndarray]:
-        solution = harmonic_solution(W, Y_L, labeled, check=False, **options)
+        solution = harmonic_solution(W, Y_L, labeled, component, **options)
         scores = np.empty((len(labeled), Y_L.shape[1]))
         scores[labeled], scores[~labeled] = Y_L, solution.value
         return replace(solution, value=scores), normalize_rows(scores)

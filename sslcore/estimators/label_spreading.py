@@ -56,7 +56,12 @@ class LabelSpreading(GraphClassifier):
         check_number("alpha", self.alpha, 0, 1, ends="()")
 
     def _diffuse(
-        self, W: csr_array, Y_L: np.ndarray, labeled: np.ndarray, **options: Any
+        self,
+        W: csr_array,
+        Y_L: np.ndarray,
+        labeled: np.ndarray,
+        component: np.ndarray,
+        **options: Any,
     ) -> tuple[Solution, np.ndarray]:
         Y = np.zeros((len(labeled), Y_L.shape[1]))
         Y[labeled] = Y_L

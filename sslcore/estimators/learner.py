@@ -1,13 +1,16 @@
 """A base learner as the wrapper methods use it: refitted every round, and asked for confidence."""
 
 import warnings
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
+from joblib import parallel_config
 from scipy.special import softmax
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.neural_network import MLPClassifier
@@ -19,7 +22,7 @@ from sslcore.estimators.scaling import LINEAR_LIMIT, CommonScale
 from sslcore.estimators.validation import check_number, draw_seed
 from sslcore.maths.logistic import logistic_proba, refit
 from sslcore.maths.losses import fit_temperature
-from sslcore.maths.threads import one_blas_thread
+from sslcore.maths.threads import one_blas_thread, thread_limit
 
 
 def default_model(n_classes: int, n_features: int) -> LogisticRegression:
@@ -37,13 +40,13 @@ def learner_for(
 
     With no estimator it is logistic regression, on a scale that it learns once from all of X.
     """
-    model = default_model(len(classes), X.shape[1]) if estimator is None else clone(estimator)
+    model = default_model(len(classes), X.shape[1]) if estimator is None else estimator
     if not (hasattr(model, "predict_proba") or hasattr(model, "decision_function")):
         raise ValueError(
             f"estimator={estimator!r} has neither predict_proba nor decision_function, so it "
             "cannot say how confident it is. Pass a classifier such as LogisticRegression()."
         )
-    regrow = False
+    model, regrow = clone(model), False
     for name, value in model.get_params().items():
         option = name.split("__")[-1]
         if option == "random_state" and value is None:
@@ -90,11 +93,21 @@ class Learner:
         if self.regrow:
             self.model = clone(self.model)
         rows = np.flatnonzero(codes >= 0)
-        last = self.model[-1] if isinstance(self.model, Pipeline) else self.model
-        threads = one_blas_thread() if isinstance(last, LogisticRegression) else nullcontext()
         validated = hasattr(self, "prior")  # once is enough
-        with threads, config_context(skip_parameter_validation=validated):
+        with self._best_threads(len(rows)), config_context(skip_parameter_validation=validated):
             self.model.fit(_safe_indexing(X, rows), self.classes[codes[rows]])
+
+    @contextmanager
+    def _best_threads(self, n: int) -> Iterator[None]:
+        """Use the threads with which the model is quickest to fit n rows."""
+        last = self.model[-1] if isinstance(self.model, Pipeline) else self.model
+        if isinstance(self.model, RandomForestClassifier | ExtraTreesClassifier) and n > 1_000:
+            # Its own n_jobs prevails. Its threads scramble the warning filters: restore them.
+            with parallel_config("threading", n_jobs=thread_limit()), warnings.catch_warnings():
+                yield
+        else:
+            with one_blas_thread() if isinstance(last, LogisticRegression) else nullcontext():
+                yield
 
     def calibrate(self, X: Any, codes: np.ndarray) -> None:
         """Choose the temperature on real labels that `fit` has not seen."""
@@ -153,4 +166,4 @@ class LogisticLearner(Learner):
         model.n_iter_ = np.array([found.nit])
 
     def _predict_proba(self, X: Any) -> np.ndarray:
-        return logistic_proba(self.theta, X)
+        return logistic_proba(self.theta, X).astype(X.dtype, copy=False)

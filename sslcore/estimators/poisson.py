@@ -8,7 +8,6 @@ from scipy.special import softmax
 
 from sslcore.estimators.graph_base import GraphClassifier
 from sslcore.maths.diffusion import group_means, normalize_rows, poisson_solution
-from sslcore.maths.graph import components
 from sslcore.maths.solvers import Solution
 
 
@@ -28,10 +27,14 @@ class PoissonLearning(GraphClassifier):
     """
 
     def _diffuse(
-        self, W: csr_array, Y_L: np.ndarray, labeled: np.ndarray, **options: Any
+        self,
+        W: csr_array,
+        Y_L: np.ndarray,
+        labeled: np.ndarray,
+        component: np.ndarray,
+        **options: Any,
     ) -> tuple[Solution, np.ndarray]:
-        solution = poisson_solution(W, Y_L, labeled, **options)
-        component = components(W)
+        solution = poisson_solution(W, Y_L, labeled, component, **options)
         typical = group_means(abs(solution.value), component).mean(axis=1, keepdims=True)
         logits = solution.value / np.where(typical > 0, typical, 1)[component]
         # A zero score means no evidence. A class with no label in a component has no claim on it,

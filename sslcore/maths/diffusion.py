@@ -1,7 +1,8 @@
 """Spreading labels over a graph: the harmonic, regularised and Poisson solutions (48.5).
 
 Throughout, W is (n, n), symmetric and non-negative; `labeled` is an (n,) mask; Y_L is (l, C),
-one distribution over the classes for each labeled node. `options` go to `solvers.solve`.
+one distribution over the classes for each labeled node. `options` go to `solvers.solve`. A caller
+that has `graph.components(W)` already may pass it as `component`.
 """
 
 import math
@@ -28,11 +29,15 @@ FAINT = 1e-3  # weights this far below the largest can hide an error from the re
 
 
 def harmonic_solution(
-    W: Any, Y_L: np.ndarray, labeled: np.ndarray, *, check: bool = True, **options: Any
+    W: Any,
+    Y_L: np.ndarray,
+    labeled: np.ndarray,
+    component: np.ndarray | None = None,
+    **options: Any,
 ) -> Solution:
     """Minimise the graph energy with the labeled rows held fixed (Eqs. 48.3 and 48.4).
 
-    The result's value is F_U, (u, C). Every node needs a path to a label, which `check` verifies.
+    The result's value is F_U, (u, C). Every node needs a path to a label.
 
     >>> path = np.eye(4, k=1) + np.eye(4, k=-1)
     >>> ends = np.array([True, False, False, True])
@@ -40,8 +45,12 @@ def harmonic_solution(
     array([0.67, 0.33])
     """
     W = csr_array(W, dtype=float)
-    if check:
-        require_reachable(W, labeled)
+    component = components(W) if component is None else component
+    require_reachable(W, labeled, component)
+    means = group_means(Y_L, component[labeled])
+    agree = abs(means[component[labeled]] - Y_L).max() < 1e-12  # within every component
+    if agree and options.get("solver", "auto") == "auto":  # then constants have no energy
+        return Solution(means[component[~labeled]], np.zeros(1), True, "direct")
     L_UU, B = harmonic_system(W, Y_L, labeled)
     if not np.allclose(Y_L.sum(axis=1), 1):
         return solve(L_UU, B, **options)
@@ -102,13 +111,19 @@ def spreading_system(
     return diagonal_matrix(d) - alpha * csr_array(W), (1 - alpha) * root * Y, root
 
 
-def poisson_solution(W: Any, Y_L: np.ndarray, labeled: np.ndarray, **options: Any) -> Solution:
+def poisson_solution(
+    W: Any,
+    Y_L: np.ndarray,
+    labeled: np.ndarray,
+    component: np.ndarray | None = None,
+    **options: Any,
+) -> Solution:
     """Solve L F = Y - ȳ on the labeled nodes and L F = 0 elsewhere (Calder et al., 2020).
 
     Labels are sources and sinks, not fixed values. Each component is centred by its own mean
     label ȳ, and its scores have degree-weighted mean zero. The result's value is F, (n, C).
     """
-    component, d = components(W), degrees(W)
+    component, d = components(W) if component is None else component, degrees(W)
     d[d == 0] = 1
     B = np.zeros((len(d), Y_L.shape[1]))
     B[labeled] = Y_L - group_means(Y_L, component[labeled])[component[labeled]]
@@ -160,9 +175,9 @@ def group_means(F: np.ndarray, group: np.ndarray, weights: np.ndarray | None = N
     return np.column_stack([np.bincount(group, share * column) for column in F.T])
 
 
-def require_reachable(W: Any, labeled: np.ndarray) -> None:
-    report = reachability(W, labeled)
-    if report.n_unlabeled_components:
+def require_reachable(W: Any, labeled: np.ndarray, component: np.ndarray | None = None) -> None:
+    report = reachability(W, labeled, component)
+    if report.unreached.any():
         raise ValueError(
             f"{report} Eq. 48.4 has no unique solution there. "
             "Raise the number of neighbours or label a point in each."

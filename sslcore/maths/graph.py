@@ -200,13 +200,15 @@ class Reachability:
         )
 
 
-def reachability(W: Any, labeled: np.ndarray) -> Reachability:
+def reachability(W: Any, labeled: np.ndarray, component: np.ndarray | None = None) -> Reachability:
     """Report the components of W that hold no label; `labeled` is an (n,) mask.
+
+    A caller that has `components(W)` already may pass it as `component`.
 
     >>> print(reachability(knn_graph([[0], [1], [8], [9]], k=1), np.arange(4) == 0))
     2 of 4 points lie in graph components that contain no label (1 of 2).
     """
-    component = components(W)
+    component = components(W) if component is None else component
     empty = np.bincount(component, weights=labeled) == 0
     return Reachability(len(empty), int(empty.sum()), empty[component])
 

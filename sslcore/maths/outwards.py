@@ -43,13 +43,15 @@ def solve_outwards(
 
     Under multigrid, a graph that is well over `depth` hops deep is solved that many hops at a
     time. X should fall by about eight orders of magnitude over them; that affects only the speed.
+    `max_iter` then limits the steps of each band, and the number of bands.
     """
     solver = choose_solver(A) if solver == "auto" else solver
     if solver != "multigrid" or not _fades_far(A, B, depth):
         return solve(A, B, solver, tol, max_iter, rowwise=True, verbose=verbose)
 
-    d = A.diagonal()[:, None]
-    scale, residuals = norm(B / d), list[float]()
+    # Loose bands would pass their errors on, and a true residual cannot fall below rounding.
+    d, tol = A.diagonal()[:, None], float(np.clip(tol, 1e-14, TOLERANCE))
+    scale, residuals, stalled = norm(B / d), list[float](), False
     with threaded_map() as run:
         halves = list(run(partial(_Columns, A, d), np.array_split(B, min(2, B.shape[1]), axis=1)))
         for stage in tqdm(count(1), "bands", disable=not verbose):
@@ -57,11 +59,13 @@ def solve_outwards(
             waiting = unsettled(size, row_sizes(*change), tol)
             if not waiting.any() and math.hypot(*map(norm, change)) > tol * scale:
                 waiting[:] = True
-            if not waiting.any() or len(residuals) >= max_iter:
+            if not waiting.any() or stalled or stage > max_iter:
                 break
-            small, left = size <= OVERLAP * size[waiting].max(), max_iter - len(residuals)
-            curves = run(methodcaller("improve", small, stage * depth, tol / 100, left), halves)
-            residuals += [math.hypot(*both) / scale for both in zip_longest(*curves, fillvalue=0)]
+            small = size <= OVERLAP * size[waiting].max()
+            improve = methodcaller("improve", small, stage * depth, tol / 100, max_iter)
+            curves = list(zip_longest(*run(improve, halves), fillvalue=0))
+            residuals += [math.hypot(*both) / scale for both in curves]
+            stalled = len(curves) == max_iter
     X = np.hstack([half.X for half in halves])
     return Solution(X, np.array(residuals), not waiting.any(), solver)
 
@@ -84,8 +88,9 @@ class _Columns:
         # Products run faster where rows of one length follow each other.
         band = band[np.lexsort((A.indptr[band] - A.indptr[band + 1], band // 4096))]
         rest = self.R[band]
-        part = solve(A[band][:, band], rest, "multigrid", tol, max_iter)
-        self.X[band] += part.value
+        unit = abs(rest).max(initial=0) or 1.0  # its own squares could underflow
+        part = solve(A[band][:, band], rest / unit, "multigrid", tol, max_iter)
+        self.X[band] += unit * part.value
         self.R = self.B - A @ self.X
         return part.residuals * norm(rest / self.d[band])
 

@@ -29,16 +29,18 @@ def one_blas_thread(*, spare_numpy: bool = False) -> AbstractContextManager:
     return blas.limit(limits=1)
 
 
+def thread_limit() -> int:
+    """Return the limit set by OMP_NUM_THREADS, threadpoolctl or joblib, or else the core count."""
+    return min(lib["num_threads"] for lib in _libraries(len(sys.modules)).info())
+
+
 @contextmanager
 def threaded_map(worthwhile: bool = True) -> Iterator[Callable]:
-    """Provide a `map` that runs on as many threads as the numerical libraries may use.
-
-    That is the limit set by OMP_NUM_THREADS, threadpoolctl or joblib, or else the core count.
-    """
-    libraries = _libraries(len(sys.modules)) if worthwhile else None
-    if libraries is None or (threads := min(lib["num_threads"] for lib in libraries.info())) == 1:
+    """Provide a `map` that runs on as many threads as the numerical libraries may use."""
+    if not worthwhile or (threads := thread_limit()) == 1:
         yield map
         return
+    libraries = _libraries(len(sys.modules))
     # BLAS keeps its limit for the whole process, OpenMP for each thread.
     with libraries.limit(limits=1):
         openmp = libraries.select(user_api="openmp")

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -62,12 +64,19 @@ def test_rows_on_which_certain_views_disagree_get_no_pseudo_label():
     assert_array_equal(model.round_labels_[-1, 0, y < 0], np.where(first == second, first, -1))
 
 
-def test_forests_fitted_side_by_side_repeat_on_any_number_of_threads():
+def test_a_learner_with_degrees_of_confidence_labels_the_whole_pool():
+    model = CoTraining(GaussianNB(), digit_views).fit(digits, hide_labels(digit, 10))
+    assert (model.round_labels_[-1] >= 0).all()
+
+
+def test_forests_repeat_on_any_number_of_threads():
     model, y = CoTraining(RandomForestClassifier(5), digit_views), hide_labels(digit, 5)
     with threadpool_limits(1):
         one = model.fit(digits, y).round_labels_
+    filters = list(warnings.filters)
     with threadpool_limits(2):
         assert_array_equal(model.fit(digits, y).round_labels_, one)
+    assert warnings.filters == filters
 
 
 def test_combining_naive_bayes_views_is_naive_bayes_on_all_columns():

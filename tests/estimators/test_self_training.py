@@ -120,6 +120,7 @@ def test_the_last_warm_fit_is_scikit_learns_fit_of_the_last_labels(n_classes, co
     model = SelfTraining(learner).fit(rows, np.array([*"pqrs", None])[y[keep]])
     ours, theirs = model.estimator_, learner.fit(rows, model.transduction_)
     assert {name for name in vars(theirs) if name.endswith("_")} <= set(vars(ours))
+    assert model.predict_proba(rows).dtype == theirs.predict_proba(rows).dtype
     assert_allclose(ours.coef_, theirs.coef_, atol=1e-2)
     assert_array_equal(ours.predict(rows), theirs.predict(rows))
     assert_allclose(model.predict_proba(rows), theirs.predict_proba(rows), atol=2e-3)
@@ -237,6 +238,7 @@ def test_running_out_of_rounds_warns():
     ("options", "message"),
     [
         ({"estimator": LinearRegression()}, "neither predict_proba nor decision_function"),
+        ({"estimator": "logistic"}, "Pass a classifier such as"),
         ({"threshold": 95}, "threshold=95"),
         ({"fraction": 0}, "fraction=0"),
         ({"holdout": 0.5}, "has one label.*holdout=0"),

@@ -64,6 +64,15 @@ def test_absorption_on_a_path_is_the_gamblers_ruin():
     assert_allclose(diffusion.absorption_probabilities(W, ends)[:, 1], np.arange(1, 8) / 8)
 
 
+@pytest.mark.parametrize("ends", [[0, 0, 1, 1], [0, 0, 1, 0]], ids=["agreeing", "mixed"])
+def test_labels_in_separate_components_give_the_solved_answer(ends):
+    W, _, _ = path([1, 2, 3, 0, 3, 2, 1])
+    given = W, np.eye(2)[ends], np.isin(np.arange(8), [0, 3, 4, 7])
+    assert_allclose(
+        harmonic_solution(*given).value, harmonic_solution(*given, solver="cg").value, atol=1e-9
+    )
+
+
 def test_a_component_without_a_label_is_refused():
     W, _, _ = path([1, 0, 1])
     with pytest.raises(ValueError, match="2 of 4 points.*no label"):

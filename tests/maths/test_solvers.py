@@ -93,10 +93,29 @@ def test_bands_repeat_on_any_number_of_threads():
         assert_array_equal(spreading_solution(W, Y).value, one.value)
 
 
-def test_bands_share_one_budget_of_steps():
+def test_max_iter_limits_each_band():
     W, Y = strip(8_000, 100)
-    found = spreading_solution(W, Y, max_iter=70)
-    assert (found.converged, found.n_iter) == (False, 70)
+    short, enough = (spreading_solution(W, Y, max_iter=limit) for limit in (20, 70))
+    assert (short.converged, short.n_iter) == (False, 20)
+    assert enough.converged
+    assert enough.n_iter > 70
+
+
+@pytest.mark.parametrize("tol", [1e-2, 1e-16])
+def test_bands_stay_right_under_an_extreme_tolerance(tol):
+    W, Y = strip(8_000, 100)
+    found = spreading_solution(W, Y, tol=tol)
+    assert found.converged
+    assert row_errors(found.value, spreading_solution(W, Y, solver="direct").value).max() < 2e-3
+
+
+def test_one_class_may_fade_far_faster_than_another():
+    steps = [[-1, 1], [-5, -4, -3, -2, -1, 1, 2, 3, 4, 5]]
+    chains = [sparse.diags_array(np.ones(len(s)), offsets=s, shape=(3_000, 3_000)) for s in steps]
+    W, Y = sparse.block_diag(chains, "csr"), np.zeros((6_000, 2))
+    Y[[0, 3_000]] = np.eye(2)
+    found, exact = (spreading_solution(W, Y, 0.9, solver=s).value for s in ("auto", "direct"))
+    assert row_errors(found, exact).max() < 1e-2
 
 
 def test_bands_leave_a_component_and_a_class_without_labels_at_zero(capsys):

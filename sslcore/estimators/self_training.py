@@ -22,7 +22,8 @@ class SelfTraining(Wrapper):
     ----------
     estimator : classifier with `predict_proba` or `decision_function`, optional
         It receives rows of X untouched, so a pipeline may take texts or a DataFrame. Decision
-        scores pass through a softmax. The default is logistic regression on rescaled X.
+        scores pass through a softmax. The default is logistic regression on rescaled X. A
+        forest with no `n_jobs` grows its trees on all allowed cores, above 1,000 rows.
     threshold : float, optional
         Admit rows whose confidence is above this. Given alone, it is scikit-learn's rule.
     fraction : float, optional

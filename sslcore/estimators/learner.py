@@ -162,7 +162,8 @@ class LogisticLearner(Learner):
                 stacklevel=2,
             )
         self.theta = found.x.reshape(self.theta.shape)
-        model.coef_, model.intercept_ = self.theta[:, :-1], self.theta[:, -1]
+        weights = self.theta.astype(X.dtype)
+        model.coef_, model.intercept_ = weights[:, :-1], weights[:, -1]
         model.n_iter_ = np.array([found.nit])
 
     def _predict_proba(self, X: Any) -> np.ndarray:

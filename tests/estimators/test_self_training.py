@@ -120,11 +120,16 @@ def test_the_last_warm_fit_is_scikit_learns_fit_of_the_last_labels(n_classes, co
     model = SelfTraining(learner).fit(rows, np.array([*"pqrs", None])[y[keep]])
     ours, theirs = model.estimator_, learner.fit(rows, model.transduction_)
     assert {name for name in vars(theirs) if name.endswith("_")} <= set(vars(ours))
-    assert model.predict_proba(rows).dtype == theirs.predict_proba(rows).dtype
     assert_allclose(ours.coef_, theirs.coef_, atol=1e-2)
     assert_array_equal(ours.predict(rows), theirs.predict(rows))
     assert_allclose(model.predict_proba(rows), theirs.predict_proba(rows), atol=2e-3)
     assert_allclose(model.predict_proba(rows), ours.predict_proba(rows), atol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_logistic_learner_keeps_the_precision_of_x(dtype):
+    model = SelfTraining(LogisticRegression()).fit(X.astype(dtype), y)
+    assert model.predict_proba(X.astype(dtype)).dtype == model.estimator_.coef_.dtype == dtype
 
 
 def test_a_logistic_learner_still_reports_its_troubles():

@@ -28,8 +28,8 @@ def solve_directly(A: csr_array, B: np.ndarray) -> np.ndarray:
     width = offset.max() + 1
     if 200 < width < n / 3:
         return factorize(A)(B)
-    band = np.zeros((n, width))
-    band.put(np.minimum(i, j) * width + offset, A.data)
+    lower = i >= j  # a sparse matrix may store an entry in several parts, so they are summed
+    band = np.bincount((j * width + offset)[lower], A.data[lower], n * width).reshape(n, width)
     with one_blas_thread():
         X = solveh_banded(band.T, B[order], overwrite_ab=True, lower=True, check_finite=False)
     return X[position]

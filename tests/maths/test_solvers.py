@@ -35,6 +35,12 @@ def test_each_kind_of_factors_gives_the_dense_answer(n, columns, k):
     assert_allclose(solve_directly(A, B), np.linalg.solve(A.toarray(), B), rtol=1e-10)
 
 
+def test_entries_stored_twice_are_summed():
+    A, B, _ = spreading_system(*strip(300, 5), 0.9)
+    halves = sparse.csr_array((A.data.repeat(2) / 2, A.indices.repeat(2), 2 * A.indptr))
+    assert_allclose(solve_directly(halves, B), np.linalg.solve(A.toarray(), B), rtol=1e-10)
+
+
 def test_faint_edges_are_solved_in_bands_on_a_shallow_graph_too():
     W, Y = strip(8_000, 100, 5, bandwidth=0.03)
     assert outwards.hop_counts(W, Y.any(axis=1)).max() < 75

@@ -51,4 +51,8 @@ def run_set(name: str) -> list[Row]:
 
 def main() -> None:
     chapelle.check_loader()
-    save("auto", sum(Parallel(-1)(delayed(run_set)(name) for name in chapelle.SETS), []))
+    save(
+        "auto",
+        sum(Parallel(-1)(delayed(run_set)(name) for name in chapelle.SETS), []),
+        in_book=True,
+    )

@@ -65,4 +65,8 @@ def trial(name: str, seed: int) -> Row:
 
 
 def main() -> None:
-    save("carry_over", Parallel(-1)(delayed(trial)(name, s) for name in SETS for s in range(6)))
+    save(
+        "carry_over",
+        Parallel(-1)(delayed(trial)(name, s) for name in SETS for s in range(6)),
+        in_book=True,
+    )

@@ -46,4 +46,4 @@ def main():
                 row = time(who, run=run, score=accuracy)
                 del row["work"]
                 rows.append({"n": n, **row, "search_seconds": None if who == "anchors" else search})
-    save("scaling", rows)
+    save("scaling", rows, in_book=True)

@@ -113,4 +113,4 @@ def trial(problem: Any, n_labels: int, repeat: int) -> Row:
 def main() -> None:
     runs = [(p, n, i) for p in NULL for n in (20, 50, 100, 300) for i in range(7)]
     runs += [(p, n, i) for p in HELPFUL for n in (20, 50, 100) for i in range(8)]
-    save("verdict", Parallel(-1)(delayed(trial)(*run) for run in runs))
+    save("verdict", Parallel(-1)(delayed(trial)(*run) for run in runs), in_book=True)

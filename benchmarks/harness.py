@@ -18,7 +18,8 @@ from typing import Any
 
 import cloudpickle
 
-RESULTS = Path(__file__).parents[1] / "sslcore" / "evaluation" / "data" / "benchmarks"
+RESULTS = Path(__file__).parent / "results"
+BOOK_RESULTS = Path(__file__).parents[1] / "sslcore" / "datasets" / "benchmarks"
 Row = dict[str, Any]
 
 
@@ -60,10 +61,11 @@ def _measure_here(job: bytes) -> Row:
     }
 
 
-def save(name: str, rows: Any) -> None:
-    """Print a table and store it where `sslcore.datasets.benchmark_results(name)` finds it."""
+def save(name: str, rows: Any, *, in_book: bool = False) -> None:
+    """Print a table and store it. One that a chapter shows is shipped in `sslcore.datasets`."""
     import pandas as pd  # here, so that the measured processes do not load it
 
     table = pd.DataFrame(rows)
-    table.to_csv(RESULTS / f"{name}.csv", index=False, float_format="%.5g")
+    folder = BOOK_RESULTS if in_book else RESULTS
+    table.to_csv(folder / f"{name}.csv", index=False, float_format="%.5g")
     print(table.to_string(index=False, float_format="{:.4g}".format))

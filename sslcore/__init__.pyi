@@ -1,4 +1,5 @@
 from . import datasets as datasets
+from .claims import check_claims as check_claims
 from .estimators.anchors import AnchorPropagation as AnchorPropagation
 from .estimators.co_training import CoTraining as CoTraining
 from .estimators.entropy import EntropyMinimization as EntropyMinimization
@@ -12,5 +13,6 @@ from .estimators.splitting import LabeledKFold as LabeledKFold
 from .estimators.splitting import labeled_scorer as labeled_scorer
 from .estimators.tsvm import TransductiveSVM as TransductiveSVM
 from .evaluation.auto import AutoClassifier as AutoClassifier
-from .evaluation.claims import check_claims as check_claims
 from .evaluation.comparison import compare as compare
+
+__version__: str

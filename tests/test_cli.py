@@ -2,9 +2,9 @@
 
 import pytest
 
+from sslcore import claims
+from sslcore.claims.core import Claim
 from sslcore.cli import main
-from sslcore.evaluation import claims
-from sslcore.evaluation.claims.core import Claim
 
 
 @pytest.mark.parametrize(

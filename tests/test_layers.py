@@ -7,7 +7,18 @@ from pathlib import Path
 
 import sslcore
 
-RANK = {"maths": 0, "estimators": 1, "evaluation": 2, "presentation": 3, "course": 3}
+LAYERS = [
+    "types",
+    "numerics",
+    "maths",
+    "estimators",
+    "datasets",
+    "evaluation",
+    "claims",
+    "presentation",
+    "course",
+]
+RANK = {layer: rank for rank, layer in enumerate(LAYERS)}
 
 
 def imports(path):

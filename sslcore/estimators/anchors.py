@@ -11,7 +11,7 @@ from sslcore.estimators.validation import check_choice, check_number, draw_seed
 from sslcore.maths.anchors import anchor_solution, anchor_weights, choose_anchors
 from sslcore.maths.diffusion import normalize_rows
 from sslcore.maths.neighbors import Nodes
-from sslcore.maths.search import copy_from_nearest, search_for
+from sslcore.numerics.search import copy_from_nearest, search_for
 
 MAX_ANCHORS = 20_000
 

@@ -13,7 +13,7 @@ from sslcore.estimators.base import SemiSupervisedClassifier
 from sslcore.estimators.scaling import LINEAR_LIMIT, CommonScale
 from sslcore.estimators.validation import check_number
 from sslcore.maths.losses import entropy_descent
-from sslcore.maths.threads import one_blas_thread
+from sslcore.numerics.threads import one_blas_thread
 
 BACK_OFF = (1, 1 / 3, 1 / 9, 0)
 """The multiples of l / u that the default weight tries, in turn."""

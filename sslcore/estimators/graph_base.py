@@ -16,8 +16,8 @@ from sslcore.estimators.validation import check_choice, check_number, draw_seed
 from sslcore.maths import graph
 from sslcore.maths.diffusion import class_mass_normalize, group_means, normalize_rows
 from sslcore.maths.neighbors import Neighbors
-from sslcore.maths.search import copy_from_nearest
 from sslcore.maths.solvers import SOLVERS, Solution
+from sslcore.numerics.search import copy_from_nearest
 
 
 class GraphClassifier(SemiSupervisedClassifier):

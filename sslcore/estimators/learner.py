@@ -22,7 +22,7 @@ from sslcore.estimators.scaling import LINEAR_LIMIT, CommonScale
 from sslcore.estimators.validation import check_number, draw_seed
 from sslcore.maths.logistic import logistic_proba, refit
 from sslcore.maths.losses import fit_temperature
-from sslcore.maths.threads import one_blas_thread, thread_limit
+from sslcore.numerics.threads import one_blas_thread, thread_limit
 
 
 def default_model(n_classes: int, n_features: int) -> LogisticRegression:

@@ -12,7 +12,8 @@ from tqdm import tqdm
 from sslcore.estimators.base import SemiSupervisedClassifier
 from sslcore.estimators.validation import check_choice, check_number
 from sslcore.maths import mixtures
-from sslcore.maths.moments import Table, center_of, column_moments, shifted
+from sslcore.numerics.moments import center_of, column_moments, shifted
+from sslcore.types import Matrix
 
 KINDS = ("auto", "spherical", "diag", "tied", "full")
 MAX_COVARIANCE_ENTRIES = 25_000_000
@@ -118,11 +119,11 @@ class MixtureEM(SemiSupervisedClassifier):
         X = self._check_predict(X)
         return self._probabilities(self._centered(X, self.mixture_.kind))
 
-    def _probabilities(self, X: Table) -> np.ndarray:
+    def _probabilities(self, X: Matrix) -> np.ndarray:
         R, _ = mixtures.posterior(mixtures.log_joint(self.mixture_, X))
         return R.reshape(len(self.classes_), -1, X.shape[0]).sum(axis=1).T
 
-    def _choose_kind(self, X: Table, n: int) -> str:
+    def _choose_kind(self, X: Matrix, n: int) -> str:
         p, kind = X.shape[1], self.covariance_type
         if kind == "auto":
             return "tied" if p <= min(n / 10, 500) else "spherical"
@@ -135,7 +136,7 @@ class MixtureEM(SemiSupervisedClassifier):
             )
         return kind
 
-    def _centered(self, X: Any, kind: str) -> Table:
+    def _centered(self, X: Any, kind: str) -> Matrix:
         if kind != "full" or not sparse.issparse(X):
             return shifted(X, self.center_)
         if X.shape[0] * X.shape[1] > MAX_DENSE_ENTRIES:
@@ -146,7 +147,7 @@ class MixtureEM(SemiSupervisedClassifier):
         return X.toarray() - self.center_
 
     def _best_start(
-        self, X: Table, codes: np.ndarray, kind: str
+        self, X: Matrix, codes: np.ndarray, kind: str
     ) -> tuple[mixtures.Mixture, list[float]]:
         owners = np.repeat(np.arange(len(self.classes_)), self.n_components)[:, None]
         allowed = (owners == codes) | (codes < 0)

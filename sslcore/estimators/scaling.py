@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from sslcore.maths.moments import column_moments
+from sslcore.numerics.moments import column_moments
 
 LINEAR_LIMIT = 5.0
 """The `limit` of the default linear models."""

@@ -13,7 +13,8 @@ from sslcore.estimators.base import SemiSupervisedClassifier
 from sslcore.estimators.validation import check_choice, check_number
 from sslcore.maths import margins
 from sslcore.maths.mixtures import nearest_mean
-from sslcore.maths.moments import Table, center_of, column_moments, shifted
+from sslcore.numerics.moments import center_of, column_moments, shifted
+from sslcore.types import Matrix
 
 MAX_LANDMARKS = 5_000
 MAX_KERNEL_ENTRIES = 100_000_000
@@ -147,7 +148,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
         return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
 
     def _search(
-        self, X: Table, codes: np.ndarray, counts: np.ndarray, shares: np.ndarray | None
+        self, X: Matrix, codes: np.ndarray, counts: np.ndarray, shares: np.ndarray | None
     ) -> list[margins.Stage]:
         """Anneal from `shares` and, given leeway, from the supervised SVM's; keep the better."""
         C_star = self.C_ if self.C_star is None else self.C_star
@@ -210,7 +211,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
             )
         return shares / shares.sum()
 
-    def _fit_kernel(self, X: Table) -> Nystroem:
+    def _fit_kernel(self, X: Matrix) -> Nystroem:
         n, m = X.shape[0], min(self.n_landmarks, X.shape[0])
         if n * m > MAX_KERNEL_ENTRIES:
             raise ValueError(
@@ -223,11 +224,11 @@ class TransductiveSVM(SemiSupervisedClassifier):
         kernel = Nystroem(gamma=gamma, n_components=m, random_state=self.random_state)
         return kernel.fit(shifted(X, self.center_))
 
-    def _features(self, X: Table) -> Table:
+    def _features(self, X: Matrix) -> Matrix:
         return self.feature_map_.transform(shifted(X, self.center_)) if self.feature_map_ else X
 
 
-def _spread_within_classes(X: Table, codes: np.ndarray) -> float:
+def _spread_within_classes(X: Matrix, codes: np.ndarray) -> float:
     """Return the variance left after grouping rows by the nearest mean of a class's labels."""
     member = np.arange(codes.max() + 1)[:, None] == codes
     groups = nearest_mean(X, member, member | (codes < 0))

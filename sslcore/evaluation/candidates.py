@@ -31,7 +31,7 @@ from sslcore.estimators.tsvm import TransductiveSVM
 from sslcore.evaluation.evidence import class_shares
 from sslcore.evaluation.features import UnitSpread
 from sslcore.maths.neighbors import Neighbors
-from sslcore.maths.threads import one_blas_thread
+from sslcore.numerics.threads import one_blas_thread
 
 MAX_KERNEL_LABELS = 5_000
 """Past this many labels the kernel SVMs, whose cost is quadratic, are left out."""

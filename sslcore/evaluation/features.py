@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder
 from sklearn.utils import check_array
 
 from sslcore.evaluation.columns import as_categories, as_days, as_numbers, as_text
-from sslcore.maths.moments import column_moments
+from sslcore.numerics.moments import column_moments
 
 DENSE_COLUMNS = 300
 """A sparse matrix with no more columns than this is an ordinary table, and is made dense."""

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import KNeighborsClassifier
 
+from sslcore.datasets import hide_labels, moons
 from sslcore.estimators.label_propagation import LabelPropagation
 from sslcore.estimators.label_spreading import LabelSpreading
-from sslcore.evaluation.datasets import hide_labels, moons
 from sslcore.maths.diffusion import harmonic_solution, propagation_steps
 from sslcore.maths.neighbors import Neighbors
 

@@ -10,8 +10,8 @@ from scipy.special import softmax
 
 from sslcore.maths.diffusion import harmonic_solution
 from sslcore.maths.graph import log_weights, neighbor_matrix, reachable
-from sslcore.maths.search import Search, search_for
 from sslcore.maths.solvers import Solution
+from sslcore.numerics.search import Search, search_for
 
 
 def choose_anchors(points: Any, m: int, seed: int = 0) -> Any:

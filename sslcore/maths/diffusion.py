@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from sslcore.maths.direct import can_factorize
 from sslcore.maths.graph import components, degrees, diagonal_matrix, reachability
 from sslcore.maths.outwards import solve_outwards
 from sslcore.maths.solvers import (
@@ -23,6 +22,7 @@ from sslcore.maths.solvers import (
     has_faint_edges,
     solve,
 )
+from sslcore.numerics.direct import can_factorize
 
 LEAK = 1e-14  # a share of each degree, added to keep a nearly singular Laplacian definite
 FAINT = 1e-3  # weights this far below the largest can hide an error from the residual

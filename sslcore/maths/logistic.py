@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 from scipy.special import expit, softmax
 
-from sslcore.maths.threads import one_blas_thread
+from sslcore.numerics.threads import one_blas_thread
 
 
 def logistic_proba(theta: np.ndarray, X: Any) -> np.ndarray:

@@ -11,8 +11,9 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.optimize import minimize
 
-from sslcore.maths.moments import Table, column_moments
-from sslcore.maths.threads import one_blas_thread
+from sslcore.numerics.moments import column_moments
+from sslcore.numerics.threads import one_blas_thread
+from sslcore.types import Matrix
 
 SMOOTHING = 0.2  # width of the hinge's rounded corner; it affects speed, not the answer
 
@@ -84,7 +85,7 @@ class HingeSolver:
     the exact hinge. X is touched only through products, so it can be sparse.
     """
 
-    def __init__(self, X: Table, K: int, C: float) -> None:
+    def __init__(self, X: Matrix, K: int, C: float) -> None:
         self.X, self.C = X, C
         self.mean, self.variances = column_moments(X)
         self.corners = -helmert(K).T / np.sqrt(2)  # K classes, one unit apart in K - 1 dimensions
@@ -165,7 +166,7 @@ class Stage(NamedTuple):
 
 
 def anneal(
-    X: Table,
+    X: Matrix,
     codes: np.ndarray,
     C: float,
     schedule: np.ndarray,

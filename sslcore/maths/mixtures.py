@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.cluster import kmeans_plusplus
 from sklearn.utils.extmath import safe_sparse_dot
 
-from sslcore.maths.moments import Table
+from sslcore.types import Matrix
 
 LOG_2PI = np.log(2 * np.pi)
 
@@ -25,12 +25,12 @@ class Mixture(NamedTuple):
     covariances: np.ndarray
 
 
-def squares(X: Table, kind: str) -> Table:
+def squares(X: Matrix, kind: str) -> Matrix:
     """Return the squared entries of X; a spherical model needs only their mean in each row."""
     return (X * X).mean(axis=1)[:, None] if kind == "spherical" else X * X
 
 
-def log_joint(model: Mixture, X: Table, X2: Table | None = None) -> np.ndarray:
+def log_joint(model: Mixture, X: Matrix, X2: Matrix | None = None) -> np.ndarray:
     """Return log(weight_k N(x_i; mean_k, covariance_k)), (K, n). X2 caches `squares`.
 
     A tied model leaves out -x' inv(covariance) x / 2, which is the same for every component.
@@ -69,7 +69,7 @@ def prior_variances(variances: np.ndarray) -> np.ndarray:
 
 
 def expectation_maximization(
-    X: Table,
+    X: Matrix,
     R: np.ndarray,
     allowed: np.ndarray,
     row_weights: np.ndarray,
@@ -123,7 +123,7 @@ def expectation_maximization(
         yield model, objective / N.sum()
 
 
-def nearest_mean(X: Table, R: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+def nearest_mean(X: Matrix, R: np.ndarray, allowed: np.ndarray) -> np.ndarray:
     """Take one k-means step: give each row to the nearest allowed mean of R's groups."""
     means = (R @ X) / (R.sum(axis=1, keepdims=True) + 1e-12)
     closeness = means @ X.T - (means**2).sum(axis=1, keepdims=True) / 2
@@ -131,7 +131,7 @@ def nearest_mean(X: Table, R: np.ndarray, allowed: np.ndarray) -> np.ndarray:
 
 
 def seed_components(
-    X: Table, codes: np.ndarray, per_class: int, rng: np.random.RandomState
+    X: Matrix, codes: np.ndarray, per_class: int, rng: np.random.RandomState
 ) -> np.ndarray:
     """Seed each class's components at spread-out rows of the class: responsibilities, (K, n).
 

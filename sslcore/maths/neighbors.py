@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms
 
-from sslcore.maths.search import kd_tree, search_for, suits_a_tree
+from sslcore.numerics.search import kd_tree, search_for, suits_a_tree
 
 MAX_EDGES = 100_000_000
 DENSE_COLUMNS = 32  # sparse rows this short are quicker to search as dense ones

@@ -24,7 +24,7 @@ from sslcore.maths.solvers import (
     solve,
     unsettled,
 )
-from sslcore.maths.threads import threaded_map
+from sslcore.numerics.threads import threaded_map
 
 OVERLAP = 30  # a band takes in settled rows up to this many times the size of its open ones
 

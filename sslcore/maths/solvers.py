@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from tqdm import tqdm
 
-from sslcore.maths.direct import can_factorize, layer_width, nearly_full, solve_directly
-from sslcore.maths.multigrid import Multigrid
-from sslcore.maths.threads import threaded_map
+from sslcore.numerics.direct import can_factorize, layer_width, nearly_full, solve_directly
+from sslcore.numerics.multigrid import Multigrid
+from sslcore.numerics.threads import threaded_map
 
 SOLVERS = ("auto", "direct", "iterate", "cg", "multigrid")
 TOLERANCE = 1e-6

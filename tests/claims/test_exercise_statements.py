@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sslcore.evaluation.datasets import chapter_moons
+from sslcore.datasets import chapter_moons
 from sslcore.evaluation.simulation import accuracies
 from sslcore.maths import diffusion, graph
 

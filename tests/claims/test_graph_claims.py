@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from sslcore.evaluation.claims import graphs, two_moons
-from sslcore.evaluation.claims.core import Claim
+from sslcore.claims import graphs, two_moons
+from sslcore.claims.core import Claim
 from sslcore.evaluation.simulation import accuracies
 from sslcore.maths import diffusion, graph
 from sslcore.maths.graph import normalized_affinity, transition_matrix

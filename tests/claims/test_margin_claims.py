@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from sslcore.evaluation.claims import margins
+from sslcore.claims import margins
 
 WRONG = [
     (margins.hat_is_the_smaller_hinge, {"hat": lambda z: np.maximum(0, 1 - z**2)}),

@@ -3,7 +3,7 @@
 import pytest
 
 from sslcore import PoissonLearning
-from sslcore.evaluation.claims import networks, practice
+from sslcore.claims import networks, practice
 from sslcore.maths.graph import components
 
 WRONG = [

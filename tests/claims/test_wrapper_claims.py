@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sslcore.evaluation.claims import wrappers
+from sslcore.claims import wrappers
 from sslcore.maths.losses import entropy
 
 CASES = [

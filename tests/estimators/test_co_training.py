@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 from sslcore import CoTraining
-from sslcore.evaluation.datasets import gaussians, hide_labels, multiple_features
+from sslcore.datasets import gaussians, hide_labels, multiple_features
 
 X, truth = make_blobs(240, 6, centers=3, cluster_std=3, random_state=0)
 X = X / 3

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from sslcore import EntropyMinimization
-from sslcore.evaluation.datasets import gaussians, hide_labels
+from sslcore.datasets import gaussians, hide_labels
 
 X, truth = gaussians(200, 2, 2.5)
 X = X / np.sqrt(X.var(axis=0).mean()) + 3

@@ -13,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier, kneighbors_graph
 from sklearn.utils.estimator_checks import check_estimator
 
 from sslcore import AnchorPropagation, LabelPropagation, LabelSpreading, PoissonLearning
-from sslcore.evaluation.datasets import chapter_moons, gaussians, hide_labels, moons
+from sslcore.datasets import chapter_moons, gaussians, hide_labels, moons
 from sslcore.maths.neighbors import Neighbors
 
 pytestmark = pytest.mark.filterwarnings("error")

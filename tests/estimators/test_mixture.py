@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 
 from sslcore import MixtureEM
-from sslcore.evaluation.datasets import gaussians, hide_labels, tilted_gaussians
+from sslcore.datasets import gaussians, hide_labels, tilted_gaussians
 
 KINDS = ["spherical", "diag", "tied", "full"]
 

@@ -21,7 +21,7 @@ from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.svm import SVC, LinearSVC
 
 from sslcore import EntropyMinimization, SelfTraining
-from sslcore.evaluation.datasets import gaussians, hide_labels
+from sslcore.datasets import gaussians, hide_labels
 
 X, truth = make_blobs(300, 8, centers=4, cluster_std=5, random_state=0)
 X = X / 5

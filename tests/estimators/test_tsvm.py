@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from sslcore import TransductiveSVM
-from sslcore.evaluation.datasets import gaussians, hide_labels
+from sslcore.datasets import gaussians, hide_labels
 from sslcore.maths.margins import balanced_labels
 
 SOLVERS = ["switching", "cccp"]

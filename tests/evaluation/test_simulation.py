@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
-from sslcore.evaluation.datasets import chapter_moons
+from sslcore.datasets import chapter_moons
 from sslcore.evaluation.simulation import accuracy_table, fresh_draw, noisy_labels, unsettled
 
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from sslcore.evaluation.datasets import chapter_moons, gaussians, hide_labels, moons
+from sslcore.datasets import chapter_moons, gaussians, hide_labels, moons
 from sslcore.maths import diffusion
 from sslcore.maths.diffusion import harmonic_solution, poisson_solution, spreading_solution
 from sslcore.maths.graph import knn_graph

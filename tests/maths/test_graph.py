@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
-from sslcore.evaluation.datasets import chapter_moons
+from sslcore.datasets import chapter_moons
 from sslcore.maths import graph
 from sslcore.maths.neighbors import Neighbors
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_limits
 
 from sslcore.maths.neighbors import Neighbors
-from sslcore.maths.search import EXACT_ROWS, CellSearch, Search, TreeSearch, search_for
+from sslcore.numerics.search import EXACT_ROWS, CellSearch, Search, TreeSearch, search_for
 
 
 def clusters(n, p, seed=0):

@@ -7,9 +7,9 @@ from threadpoolctl import threadpool_limits
 
 from sslcore.maths import outwards
 from sslcore.maths.diffusion import spreading_solution, spreading_system
-from sslcore.maths.direct import solve_directly
 from sslcore.maths.graph import knn_graph
 from sslcore.maths.solvers import NEGLIGIBLE
+from sslcore.numerics.direct import solve_directly
 
 
 def strip(n, length, n_classes=2, seed=0, **graph):

@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from sslcore.evaluation.claims.core import claim
-from sslcore.evaluation.datasets import chapter_moons
+from sslcore.claims.core import claim
+from sslcore.datasets import chapter_moons
 from sslcore.evaluation.simulation import noisy_labels
 from sslcore.maths import diffusion, graph
 

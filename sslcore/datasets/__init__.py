@@ -1,17 +1,15 @@
 """The book's data sets. Generators return X and the true y; `hide_labels` hides most of y."""
 
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sslcore.estimators.labels import read_labels
 from sslcore.estimators.validation import check_number
+from sslcore.types import Labels, Seed
 
-Seed = int | np.random.Generator | None
-
-_DATA = files("sslcore.evaluation") / "data"
+_DATA = files(__name__)
 
 
 def chapter_moons() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -46,7 +44,7 @@ def gaussians(
     return X, y
 
 
-def hide_labels(y: Any, per_class: int = 3, seed: Seed = 0) -> np.ndarray:
+def hide_labels(y: Labels, per_class: int = 3, seed: Seed = 0) -> np.ndarray:
     """Return a copy of the true labels y that keeps `per_class` random labels of each class.
 
     In the true y, -1 is a class like any other. Hidden entries are -1, or None where the classes
@@ -73,7 +71,7 @@ def hide_labels(y: Any, per_class: int = 3, seed: Seed = 0) -> np.ndarray:
 
 
 def benchmark_results(name: str) -> pd.DataFrame:
-    """Return a table saved by `make bench`."""
+    """Return one of the benchmark tables that the book shows, as `make bench` saved it."""
     with (_DATA / "benchmarks" / f"{name}.csv").open(encoding="utf-8") as file:
         return pd.read_csv(file)
 

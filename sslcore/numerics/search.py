@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 from tqdm import tqdm
 
-from sslcore.maths.threads import threaded_map
+from sslcore.numerics.threads import threaded_map
 
 TREE_DIMENSIONS = 8  # past this a KD-tree visits most of its leaves
 EXACT_ROWS = 10_000  # up to here every search is exact

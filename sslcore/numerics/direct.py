@@ -8,7 +8,7 @@ from scipy.linalg import cho_factor, cho_solve, solveh_banded
 from scipy.sparse import csgraph, csr_array
 from scipy.sparse.linalg import splu
 
-from sslcore.maths.threads import one_blas_thread
+from sslcore.numerics.threads import one_blas_thread
 
 DENSE_ROWS = 5_000  # the largest matrix whose factors may be dense
 

@@ -7,9 +7,9 @@ from scipy.optimize import linprog
 from scipy.special import expit, ndtr, ndtri
 from sklearn.linear_model import LogisticRegression
 
+from sslcore.claims.core import claim
+from sslcore.datasets import gaussians, hide_labels
 from sslcore.estimators.self_training import SelfTraining
-from sslcore.evaluation.claims.core import claim
-from sslcore.evaluation.datasets import gaussians, hide_labels
 from sslcore.maths import losses
 
 

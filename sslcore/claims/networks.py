@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
+from sslcore.claims.core import claim
+from sslcore.datasets import gaussians, hide_labels
 from sslcore.estimators.pseudo_label import PseudoLabelNetwork
-from sslcore.evaluation.claims.core import claim
-from sslcore.evaluation.datasets import gaussians, hide_labels
 
 STILL = 1e-14  # a learning rate that leaves the network where it started
 

@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 from scipy import sparse
 
-from sslcore.evaluation.claims.core import claim
-from sslcore.evaluation.datasets import chapter_moons
+from sslcore.claims.core import claim
+from sslcore.datasets import chapter_moons
 from sslcore.evaluation.simulation import accuracies, fresh_draw, unsettled
 from sslcore.maths import diffusion, graph
 

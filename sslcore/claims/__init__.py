@@ -6,7 +6,7 @@ from importlib import import_module
 
 import pandas as pd
 
-from sslcore.evaluation.claims.core import Claim
+from sslcore.claims.core import Claim
 
 
 def all_claims() -> list[Claim]:

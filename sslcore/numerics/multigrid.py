@@ -13,7 +13,7 @@ from pyamg.strength import symmetric_strength_of_connection
 from scipy import sparse
 from scipy.sparse import csr_array
 
-from sslcore.maths.direct import factorize
+from sslcore.numerics.direct import factorize
 
 COARSEST = 300  # a system this small is factorised
 DOMINANT = 0.04  # rows that sum to this share of their diagonal forget errors within a few hops

@@ -11,10 +11,10 @@ from sklearn.datasets import load_digits, load_wine
 from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import scale
 
+from sslcore.claims.core import claim
+from sslcore.datasets import gaussians, hide_labels, moons
 from sslcore.estimators.anchors import AnchorPropagation
 from sslcore.estimators.label_propagation import LabelPropagation
-from sslcore.evaluation.claims.core import claim
-from sslcore.evaluation.datasets import gaussians, hide_labels, moons
 from sslcore.maths.diffusion import propagation_steps
 from sslcore.maths.graph import knn_graph, median_bandwidth, reachable
 

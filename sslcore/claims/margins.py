@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 from scipy.special import ndtr
 
+from sslcore.claims.core import claim
+from sslcore.datasets import hide_labels, tilted_gaussians
 from sslcore.estimators.mixture import MixtureEM
-from sslcore.evaluation.claims.core import claim
-from sslcore.evaluation.datasets import hide_labels, tilted_gaussians
 from sslcore.maths.margins import hat_loss
 
 

@@ -1,4 +1,4 @@
-"""Run every chapter afresh and write the book to _build/html. Any warning is a failure.
+"""Run the chapters that have changed and write the book to _build/html. Any warning is a failure.
 
 SOLUTIONS=no          leave the exercises' solutions out of pages, downloads and search
 BOOK_REPOSITORY=URL   the repository that Binder buttons open, if _config.yml gives none
@@ -19,7 +19,8 @@ import yaml
 from joblib import Parallel, delayed
 from nbformat import NotebookNode
 
-from pages import ROOT, ChapterError, execute, read, tags
+from cache import fill_outputs, surroundings
+from pages import ROOT, ChapterError, read, tags
 
 WIDE_IMAGE = re.compile(r' src="data:image/png;base64,([^"]+)" width="(\d+)"')
 
@@ -46,18 +47,18 @@ def load(path: Path) -> NotebookNode:
     return notebook
 
 
-def stage(page: Path, folder: Path) -> None:
+def stage(page: Path, folder: Path, executed: Path, around: str) -> None:
     if page.suffix != ".ipynb":
         shutil.copy(page, folder)
         return
     notebook = load(page)
-    execute(notebook, page.name, static=True)
+    if fill_outputs(notebook, executed / page.name, around):
+        print(f"Ran {page.name}", flush=True)
     for cell, following in pairwise(list(notebook.cells)):  # two folds in a row become one
         if all("hide-input" in tags(c) for c in (cell, following)) and not cell.get("outputs"):
             following.source = f"{cell.source}\n\n{following.source}"
             notebook.cells.remove(cell)
     nbformat.write(notebook, folder / page.name)
-    print(f"Ran {page.name}", flush=True)
 
 
 def download(page: Path, executed: NotebookNode) -> NotebookNode:
@@ -86,7 +87,8 @@ def build(pages: list[Path], toc: dict[str, Any], config: dict[str, Any], out: P
         shutil.copytree(ROOT / folder, source / folder)
     for name, content in (("_toc.yml", toc), ("_config.yml", config)):
         (source / name).write_text(yaml.safe_dump(content), encoding="utf-8")
-    Parallel(n_jobs=2, prefer="threads")(delayed(stage)(p, source / "chapters") for p in pages)
+    places = source / "chapters", out / "executed", surroundings()
+    Parallel(n_jobs=2, prefer="threads")(delayed(stage)(page, *places) for page in pages)
 
     jupyter_book = shutil.which("jupyter-book", path=Path(sys.executable).parent) or "jupyter-book"
     command = [jupyter_book, "build", source, "--warningiserror", "--keep-going", "--quiet"]

@@ -20,6 +20,7 @@ def write_page(folder, *cells):
     return folder / "page.ipynb"
 
 
+@pytest.mark.slow
 def test_a_class_edition_with_binder_in_a_folder_with_a_space(tmp_path, monkeypatch):
     monkeypatch.setenv("SOLUTIONS", "no")
     monkeypatch.setenv("BOOK_REPOSITORY", "https://github.com/owner/book.git")
@@ -45,6 +46,7 @@ def test_a_class_edition_with_binder_in_a_folder_with_a_space(tmp_path, monkeypa
     assert len(json.loads(download)["cells"]) == 3
 
 
+@pytest.mark.slow
 def test_a_broken_link_fails_the_build_and_keeps_the_last_book(tmp_path):
     (tmp_path / "html").mkdir()
     (tmp_path / "html" / "index.html").write_text("the last book")
@@ -54,6 +56,7 @@ def test_a_broken_link_fails_the_build_and_keeps_the_last_book(tmp_path):
     assert (tmp_path / "html" / "index.html").read_text() == "the last book"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "message"),
     [("1 / 0", "ZeroDivisionError"), ("import warnings; warnings.warn('mind' + 'ful')", "mindful")],

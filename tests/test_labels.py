@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from sslcore import LabeledKFold, datasets
-from sslcore.estimators.labels import encode_labels, read_labels
+from sslcore.inputs.labels import encode_labels, read_labels
 
 TEXT, WHOLE = ["ash", None, "elm", None], [4, None, 8, None]
 

@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, indexable
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sslcore.estimators.labels import encode_labels
-from sslcore.estimators.splitting import labeled_scorer
-from sslcore.estimators.validation import require_finite, require_same_length
+from sslcore.inputs.labels import encode_labels
+from sslcore.inputs.rows import require_finite, require_same_length
+from sslcore.inputs.splitting import labeled_scorer
 
 
 class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator):

@@ -8,9 +8,9 @@ from sklearn.neural_network import MLPClassifier
 from tqdm import trange
 
 from sslcore.estimators.base import SemiSupervisedClassifier
-from sslcore.estimators.labels import UNLABELED
 from sslcore.estimators.noisy_rows import NoisyRows
 from sslcore.estimators.validation import check_choice, check_number, draw_seed
+from sslcore.inputs.labels import UNLABELED
 
 # Steps between two relabelings. One call of partial_fit takes them all, since a call costs
 # several times as much as a step.

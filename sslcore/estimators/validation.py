@@ -5,8 +5,9 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import check_random_state
+
+from sslcore.inputs.rows import n_rows, require_finite, require_same_length  # noqa: F401
 
 
 def check_number(
@@ -47,32 +48,3 @@ def check_choice(name: str, value: Any, options: Collection[Any]) -> None:
 def draw_seed(random_state: Any) -> int:
     """Turn None, a number or a RandomState into one seed that NumPy and faiss both accept."""
     return int(check_random_state(random_state).randint(2**31 - 1))
-
-
-def n_rows(X: Any) -> int:
-    """Count the rows of an array, sparse matrix, DataFrame or list."""
-    return X.shape[0] if hasattr(X, "shape") else len(X)
-
-
-def require_same_length(X: Any, y: Any) -> None:
-    if n_rows(X) != n_rows(y):
-        raise ValueError(
-            f"X has {n_rows(X)} rows and y has {n_rows(y)}: inconsistent numbers of samples. "
-            "Give y one entry per row of X, with None or NaN for the unlabeled rows."
-        )
-
-
-def require_finite(X: Any) -> None:
-    """Refuse NaN and infinity in a dense or CSR matrix, saying where the first one is."""
-    finite = np.isfinite(X.data if sparse.issparse(X) else X)
-    if finite.all():
-        return
-    if sparse.issparse(X):
-        row, column = (axis[finite.argmin()] for axis in X.tocoo().coords)
-    else:
-        row, column = np.unravel_index(finite.argmin(), X.shape)
-    raise ValueError(
-        f"X holds {np.count_nonzero(~finite)} NaN or infinite values, the first in row {row}, "
-        f"column {column}. Drop those rows or fill them in (sklearn.impute.SimpleImputer); "
-        "AutoClassifier fills empty cells itself."
-    )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sslcore.estimators.labels import PLACEHOLDERS
+from sslcore.inputs.labels import PLACEHOLDERS
 
 FEW = 10  # up to this many values, such as "2 kg" and "5 kg", serve as categories
 

@@ -1,0 +1,1 @@
+"""Reading what users bring: labels, rows, base learners. No method lives here."""

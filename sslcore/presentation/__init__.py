@@ -1,6 +1,7 @@
 """What the chapters show: prose with computed numbers, tables, figures and explorers."""
 
 try:
+    from sslcore.presentation.checks import expect, quiz
     from sslcore.presentation.explorer import Choice, Explorer, Slider
     from sslcore.presentation.figures import plot_labels, show, subplots
     from sslcore.presentation.labeling import LabelExplorer
@@ -26,7 +27,9 @@ __all__ = [
     "Panel",
     "Scene",
     "Slider",
+    "expect",
     "plot_labels",
+    "quiz",
     "say",
     "show",
     "subplots",

@@ -22,12 +22,18 @@ from pages import CHAPTERS, ROOT, ChapterError, calls, execute, find, read, tags
 from sslcore.course.cells import KERNEL, book_cells
 
 UNSTORED = ("image/png", "application/vnd.jupyter.widget-view+json")
+#: A cell that only calls these is prose, and the book does not show its code.
+WORDS = {"say", "expect", "quiz", "checked"}
 
 
 def exercise_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    """The exercises of the section whose number opens the notebook's title."""
-    section = re.match(r"# (48\.\d+) ", notebook.cells[0].source)
-    cells = book_cells(section[1]) if section else []
+    """The exercises of the section whose number opens the notebook's title.
+
+    A page with no number names its section in its metadata: "sslcore": {"exercises": "48.12"}.
+    """
+    title = re.match(r"# (48\.\d+) ", notebook.cells[0].source)
+    section = title[1] if title else notebook.metadata.get("sslcore", {}).get("exercises")
+    cells = book_cells(section) if section else []
     heading = nbformat.v4.new_markdown_cell("## Exercises", id="exercises")
     heading.metadata.tags = ["exercise"]
     return [heading, *cells] if cells else []
@@ -40,11 +46,12 @@ def set_folds(cell: NotebookNode) -> None:
     if cell.cell_type == "code" and not {"show-input", "exercise"} & set(own):
         called = {ast.unparse(call.func) for call in calls(cell)}
         lines = [ast.unparse(statement) for statement in ast.parse(cell.source).body]
-        if "say" in called and all(line.startswith(("say(", "assert ")) for line in lines):
+        words_only = all(line.startswith((*(f"{n}(" for n in WORDS), "assert ")) for line in lines)
+        if called & WORDS and words_only:
             own, collapsed = [*(tag for tag in own if tag != "hide-input"), "remove-input"], True
         elif called & {"Explorer", "LabelExplorer"}:  # stays open in JupyterLab, to be edited
             own, collapsed = [*own, "hide-input"], False
-        elif called & {"show", "table", "say"}:
+        elif called & {"show", "table", "say", "quiz", "checked"}:
             own, collapsed = [*own, "hide-input"], True
     cell.metadata = NotebookNode()
     if own:
@@ -79,7 +86,8 @@ def formatted(notebook: NotebookNode) -> NotebookNode:
 
 def refresh(path: Path) -> None:
     notebook = from_draft(path) if path.suffix == ".py" else read(path)
-    notebook.metadata = NotebookNode(kernelspec=KERNEL)
+    own = {key: value for key, value in notebook.metadata.items() if key == "sslcore"}
+    notebook.metadata = NotebookNode(own, kernelspec=KERNEL)
     notebook.cells = [c for c in notebook.cells if c.source.strip() and "exercise" not in tags(c)]
     notebook.cells += exercise_cells(notebook)
     notebook = formatted(notebook)

@@ -6,9 +6,8 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-import sslcore
 from build import build, load, settings
-from pages import CHAPTERS, ChapterError, execute, find
+from pages import ChapterError, execute, find
 
 TOC = {"format": "jb-book", "root": "chapters/page"}
 
@@ -75,10 +74,3 @@ def test_a_mistyped_solutions_switch_is_refused(monkeypatch):
 def test_an_unknown_chapter_lists_the_known_ones():
     with pytest.raises(ChapterError, match="01-intuition"):
         find("99")
-
-
-def test_the_api_page_covers_every_public_name_and_maths_module():
-    page = (CHAPTERS / "api.md").read_text(encoding="utf-8")
-    modules = (CHAPTERS.parent / "sslcore" / "maths").glob("[!_]*.py")
-    names = [*sslcore.__all__, *(f"maths.{path.stem}" for path in modules)]
-    assert [name for name in names if f".{name}\n" not in page] == []

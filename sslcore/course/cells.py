@@ -10,8 +10,10 @@ KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 IMPORT_CHECK = "from sslcore.course import check"
 HOW_TO = (
     "Complete each function, run its cell, then run the self-check below it. The self-check names "
-    "the first property that does not hold."
+    "the first property that does not hold. A question in words beside a function is for thought, "
+    "and is not marked."
 )
+TEXT_STUB = "YOUR ANSWER HERE"
 
 
 def book_cells(section: str) -> list[NotebookNode]:
@@ -27,11 +29,9 @@ def book_cells(section: str) -> list[NotebookNode]:
         new_code_cell(IMPORT_CHECK, id="exercises-import"),
     ]
     for exercise in exercises:
-        cells += question_cells(exercise)
+        cells += question_cells(exercise) + answer_cells(exercise)
         worked = exercise.explanation
         if exercise.answer:
-            cells.append(new_code_cell(exercise.stub, id=cell_id(exercise, "answer")))
-            cells.append(new_code_cell(self_check_call(exercise), id=cell_id(exercise, "check")))
             worked = f"```python\n{exercise.solution}\n```\n\n{worked}"
         cells.append(new_markdown_cell(_folded("Solution", worked), id=cell_id(exercise, "worked")))
         cells[-1].metadata.tags = ["solution"]
@@ -42,23 +42,37 @@ def book_cells(section: str) -> list[NotebookNode]:
 
 def question_cells(exercise: Exercise) -> list[NotebookNode]:
     """The statement with its folded hint, and the code that is given."""
-    points = f"{exercise.points} point{'s' * (exercise.points != 1)}"
-    facts = [exercise.kind.capitalize(), exercise.difficulty, f"{exercise.minutes} min", points]
+    points = f"{exercise.points:g} point{'s' * (exercise.points != 1)}"
+    if exercise.parts:
+        points += f" ({', '.join(f'{part.name}: {part.points:g}' for part in exercise.parts)})"
+    minutes = f"{exercise.minutes} min" if exercise.minutes else ""
+    facts = [exercise.kind.capitalize(), exercise.difficulty, minutes, points]
     if not exercise.answer:
         facts.append("written answer")
     paragraphs = [
         f"### Exercise {exercise.number}: {exercise.title}",
-        f"*{' · '.join(facts)}*",
+        f"*{' · '.join(filter(None, facts))}*",
         exercise.statement,
     ]
     if exercise.forbidden:
         names = ", ".join(f"`{name.rpartition('.')[2]}`" for name in exercise.forbidden)
         paragraphs.append(f"Your answer may not call {names}.")
-    paragraphs.append(_folded("Hint", exercise.hint))
+    if exercise.hint:
+        paragraphs.append(_folded("Hint", exercise.hint))
     cells = [new_markdown_cell("\n\n".join(paragraphs), id=cell_id(exercise, "statement"))]
     if exercise.given:
         cells.append(new_code_cell(exercise.given, id=cell_id(exercise, "given")))
     return cells
+
+
+def answer_cells(exercise: Exercise) -> list[NotebookNode]:
+    """The stub and its self-check, or the place for a written answer."""
+    if not exercise.answer:
+        return [new_markdown_cell(TEXT_STUB, id=cell_id(exercise, "answer"))]
+    return [
+        new_code_cell(exercise.stub, id=cell_id(exercise, "answer")),
+        new_code_cell(self_check_call(exercise), id=cell_id(exercise, "check")),
+    ]
 
 
 def cell_id(exercise: Exercise, part: str) -> str:

@@ -1,30 +1,55 @@
-"""Run an exercise's tests on a student's functions."""
+"""Where the checker is used: in a notebook's self-check, in a handout and in a grading cell."""
 
+import inspect
 import json
+import os
 import sys
-from collections.abc import Callable, Mapping
-from types import FrameType
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-from sslcore.course.exercise import Exercise, load, parse
+from sslcore.course import judging
+from sslcore.course.exercise import SOLUTION, Exercise, load, parse, shipped
+from sslcore.course.judging import (
+    FORBIDDEN,
+    MISSING_MODULE,
+    OUT_OF_MEMORY,
+    PARTLY,
+    PASSED,
+    UNANSWERED,
+    UNDEFINED,
+    Verdict,
+)
 
-PASSED = "passed"
-UNANSWERED = "not answered"
+__all__ = [
+    "AWAITING",
+    "BROKEN",
+    "FORBIDDEN",
+    "MISSING_MODULE",
+    "OUT_OF_MEMORY",
+    "PARTLY",
+    "PASSED",
+    "UNANSWERED",
+    "UNDEFINED",
+    "Verdict",
+    "VerdictReached",
+    "carried_check",
+    "check",
+    "forbid_solutions",
+    "grading_code",
+    "judge",
+    "require_pass",
+    "self_check_call",
+]
+
 AWAITING = "awaiting a mark"
 BROKEN = "the tests are broken"
-UNDEFINED = "function not defined"
-OUT_OF_MEMORY = "out of memory"
 
-
-class Verdict(NamedTuple):
-    """A status of a few words, and a detail that is safe to show the student."""
-
-    status: str
-    detail: str = ""
+_opened: list[Path] = []  # the files with solutions that a student's code has opened
 
 
 class VerdictReached(Exception):
-    """Ends the tests with a verdict: its arguments are the status and the detail."""
+    """How a grading cell reports anything but a pass: its argument is the verdict, as JSON."""
 
 
 def check(number: str, *functions: Callable[..., Any]) -> None:
@@ -32,20 +57,42 @@ def check(number: str, *functions: Callable[..., Any]) -> None:
 
     Nothing is raised for a wrong answer, so a notebook with unfinished exercises runs to its end.
 
+    Parameters
+    ----------
+    number : str
+        The number of one of the book's exercises.
+    *functions : callable
+        Your answer: the functions that the exercise asks for, in its order.
+
+    Examples
+    --------
+    >>> from sslcore.course import check
     >>> check("48.1.1", lambda x: 1 / 0)
-    48.1.1: error. widest_gap raised ZeroDivisionError: division by zero
+    48.1.1: error. widest_gap raised ZeroDivisionError: division by zero (line 1)
     """
-    exercise = load(number)
-    if len(functions) != len(exercise.functions):
-        raise ValueError(f"Exercise {number} is checked with {self_check_call(exercise)}.")
-    answers = dict(zip(exercise.functions, functions, strict=True))
-    status, detail = run_tests(exercise, exercise.check, answers)
-    print(f"{number}: {status}. {detail}".strip())
+    before = len(_opened)
+    tests = load(number).tests
+    del _opened[before:]  # the self-check may read the file, as it shows no solution
+    judging.self_check(tests, functions)
 
 
 def self_check_call(exercise: Exercise) -> str:
     """The line that a notebook runs to self-check `exercise`."""
-    return f'check("{exercise.number}", {", ".join(exercise.functions)})'
+    return exercise.tests.call()
+
+
+def carried_check(exercises: Sequence[Exercise]) -> str:
+    """A cell that defines `check` for these exercises, on a machine with no sslcore.
+
+    It holds the checker and the self-checks, and no solution or hidden test.
+    """
+    tests = json.dumps([exercise.tests.public() for exercise in exercises if exercise.answer])
+    return (
+        "# Run this cell first. It holds the self-checks, and you need not read it.\n"
+        '_checker = {"__name__": "checker"}\n'
+        f"exec({inspect.getsource(judging)!r}, _checker)\n"
+        f'check = _checker["checker_of"]({tests!r})'
+    )
 
 
 def grading_code(exercise: Exercise) -> str:
@@ -57,16 +104,7 @@ def grading_code(exercise: Exercise) -> str:
 
 def judge(exercise: Exercise, namespace: Mapping[str, Any]) -> Verdict:
     """Run the self-check and then the hidden tests on the functions in `namespace`."""
-    verdict = run_tests(exercise, exercise.check, namespace)
-    if verdict.status != PASSED:
-        return verdict
-    status = run_tests(exercise, exercise.hidden, namespace).status  # its detail may quote a test
-    if status == PASSED:
-        return Verdict(PASSED)
-    return Verdict(
-        "failed a hidden test" if status == "failed" else status,
-        "The self-check passes, but other inputs do not. Does your code cover the whole statement?",
-    )
+    return judging.verdict_on(exercise.tests, namespace)
 
 
 def require_pass(number: str, source: str, namespace: Mapping[str, Any]) -> None:
@@ -74,79 +112,54 @@ def require_pass(number: str, source: str, namespace: Mapping[str, Any]) -> None
     exercise = parse(number, source)
     try:
         verdict = judge(exercise, namespace)
-        if verdict.status.startswith("failed"):  # an edit or an upgrade may have broken the tests
-            solution: dict[str, Any] = {}
-            exec(f"{exercise.given}\n{exercise.solution}", solution)
+        if verdict.status.startswith("failed") or verdict.status in (PARTLY, MISSING_MODULE):
+            solution: dict[str, Any] = {}  # an edit or an upgrade may have broken the tests
+            with judging.default_settings():
+                exec(f"{exercise.given}\n{exercise.solution}", solution)
             if judge(exercise, solution).status != PASSED:
                 verdict = Verdict(BROKEN, "They reject the exercise's own solution too.")
     except Exception as error:
         verdict = Verdict(BROKEN, f"The exercise's own code raised {type(error).__name__}.")
     except BaseException:  # its message could quote a hidden input
         verdict = Verdict("error", "The answer interrupted the tests.")
+    if name := _opened_solution(exercise):
+        detail = f"Your code opens {name}, which holds the solution; work it out without that."
+        verdict = Verdict(FORBIDDEN, detail, fault="The code opens the packaged solution.")
     if verdict.status != PASSED:
         raise VerdictReached(json.dumps(verdict))
 
 
-def run_tests(exercise: Exercise, tests: str, namespace: Mapping[str, Any]) -> Verdict:
-    """Run `tests` in a namespace of their own, which takes only the answers from the student's."""
-    scope: dict[str, Any] = {}
-    exec(exercise.given, scope)
-    for name in exercise.functions:
-        if not callable(namespace.get(name)):
-            return Verdict(UNDEFINED, f"The notebook must define a function called {name}.")
-        scope[name] = _watched(name, namespace[name], exercise)
-    try:
-        exec(compile(tests, "<tests>", "exec", optimize=0), scope)  # keep asserts under python -O
-    except VerdictReached as rejection:
-        return Verdict(*rejection.args)
-    except AssertionError as failure:
-        return Verdict("failed", str(failure))
-    except Exception as error:
-        return Verdict("failed", f"The result has the wrong type or shape ({_describe(error)}).")
-    return Verdict(PASSED)
+def forbid_solutions(*folders: Path) -> None:
+    """From now on, an exercise earns nothing in this process once its solution has been opened.
 
-
-def _watched(name: str, function: Callable[..., Any], exercise: Exercise) -> Callable[..., Any]:
-    """Wrap an answer so that its errors, and its calls to forbidden code, become verdicts.
-
-    Watching the calls, rather than reading the source, sees through aliases and helpers.
+    This watches the package's exercises and chapters, and `folders`. Python reports every file that
+    it opens, so `load`, `runpy`, `%run` and a plain `open` are all seen. It is not a sandbox.
     """
-    forbidden = {entry if "." in entry else f"sslcore.{entry}" for entry in exercise.forbidden}
-    packages = {entry.partition(".")[0] for entry in forbidden}
-    used: set[str] = set()
+    watched = [path.resolve() for path in (shipped("exercises"), shipped("chapters"), *folders)]
 
-    def watch(frame: FrameType, event: str, _: object) -> None:
-        if event != "call":
-            return
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if package in packages:
-            owners = [cls.__name__ for cls in type(frame.f_locals.get("self")).__mro__]
-            used.update(forbidden & {f"{package}.{n}" for n in [frame.f_code.co_qualname, *owners]})
+    def notice(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | bytes | os.PathLike):
+            name = os.fsdecode(arguments[0])
+            if (
+                name.endswith((".py", ".ipynb"))
+                and (path := Path(name).resolve()).parent in watched
+            ):
+                _opened.append(path)
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        profiler = sys.getprofile()
-        sys.setprofile(watch if forbidden else profiler)
-        try:
-            result = function(*args, **kwargs)
-        except MemoryError:
-            raise VerdictReached(OUT_OF_MEMORY, f"{name} asked for too much memory.") from None
-        except (Exception, SystemExit) as error:
-            if type(error) is NotImplementedError:  # input() without a keyboard raises a subclass
-                raise VerdictReached(UNANSWERED, f"Complete {name}, and run its cell.") from None
-            raise VerdictReached("error", f"{name} raised {_describe(error)}") from None
-        finally:
-            sys.setprofile(profiler)
-        if used:
-            library = min(used).partition(".")[2]
-            raise VerdictReached(
-                "forbidden call", f"{name} uses {library}; work it out without that."
-            )
-        if result is None:
-            raise VerdictReached("failed", f"{name} returned None. Is a return statement missing?")
-        return result
-
-    return call
+    sys.addaudithook(notice)
 
 
-def _describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {str(error)[:300]}"
+def _opened_solution(exercise: Exercise) -> str | None:
+    """The name of an opened file that solves `exercise`, which may be a renamed copy of it."""
+    cut = [
+        line.strip()
+        for found in SOLUTION.finditer(exercise.answer)
+        for line in found[0].split("\n")
+    ]
+    telltale = max((line for line in cut if not line.startswith("#")), key=len, default="")
+    for path in sorted(filter(Path.is_file, set(_opened))):
+        text = path.read_text(encoding="utf-8", errors="replace")
+        copied = telltale in text and f"def {exercise.functions[0]}(" in text
+        if copied or path.stem == exercise.number:
+            return path.name
+    return None

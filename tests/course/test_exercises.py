@@ -11,8 +11,9 @@ from collections import Counter
 import joblib
 import pytest
 
-from sslcore.course.checking import PASSED, UNANSWERED, judge, run_tests
+from sslcore.course.checking import PASSED, UNANSWERED, Verdict, judge
 from sslcore.course.exercise import KINDS, available, load, select, shipped
+from sslcore.course.judging import run_tests
 
 
 def each(numbers):
@@ -64,7 +65,7 @@ def test_solution_earns_full_marks(number):
     exercise = load(number)
     namespace = answer_with(exercise, exercise.solution)
     for tests in (exercise.check, exercise.hidden):
-        assert run_tests(exercise, tests, namespace) == (PASSED, "")
+        assert run_tests(exercise.tests, tests, namespace) == Verdict(PASSED)
 
 
 @each(GRADED)
@@ -95,10 +96,12 @@ def test_answers_copied_from_the_self_check_earn_nothing(number):
     def replay(name, /, *args, **kwargs):
         return seen[name].get(key(args, kwargs), next(iter(seen[name].values())))
 
-    run_tests(exercise, exercise.check, {name: functools.partial(record, name) for name in seen})
+    run_tests(
+        exercise.tests, exercise.check, {name: functools.partial(record, name) for name in seen}
+    )
     assert all(seen.values()), "the self-check must call every function"
     copied = {name: functools.partial(replay, name) for name in seen}
-    assert run_tests(exercise, exercise.hidden, copied).status != PASSED
+    assert run_tests(exercise.tests, exercise.hidden, copied).status != PASSED
 
 
 @each(GUARDED)

@@ -3,15 +3,15 @@
 import pytest
 
 from sslcore import claims
-from sslcore.claims.core import Claim
+from sslcore.claims.core import Claim, at_most
 from sslcore.cli import main
 
 
 @pytest.mark.parametrize(
-    ("gap", "status", "word"), [(0.0, 0, "ok"), (-1.0, 1, "FAIL"), (float("nan"), 1, "FAIL")]
+    ("gap", "status", "word"), [(0.0, 0, "ok"), (1.0, 1, "FAIL"), (float("nan"), 1, "FAIL")]
 )
 def test_check_prints_the_table_and_fails_with_a_claim(monkeypatch, capsys, gap, status, word):
-    only = Claim("C1", "48.1", "One and one make two.", 1e-9, lambda: gap)
+    only = Claim("C1", "48.1", "One and one make two.", lambda seed: [at_most("gap", gap, 1e-9)])
     monkeypatch.setattr(claims, "all_claims", lambda: [only])
     assert main(["check"]) == status
     out = capsys.readouterr().out

@@ -11,6 +11,7 @@ LAYERS = [
     "types",
     "numerics",
     "maths",
+    "inputs",
     "estimators",
     "datasets",
     "evaluation",

@@ -1,176 +1,161 @@
-"""Claims about practice (48.10). Costs are counted in operations or steps, never timed."""
+"""Checks of 48.10. Costs are counted in operations or steps, never timed."""
 
 from collections.abc import Callable, Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import cg
+from scipy.sparse import csr_array
 from sklearn.datasets import load_digits, load_wine
-from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import scale
 
-from sslcore.claims.core import claim
+from sslcore.claims.core import Measures, at_least, at_most, claim, draws
 from sslcore.datasets import gaussians, hide_labels, moons
 from sslcore.estimators.anchors import AnchorPropagation
 from sslcore.estimators.label_propagation import LabelPropagation
 from sslcore.maths.diffusion import propagation_steps
-from sslcore.maths.graph import knn_graph, median_bandwidth, reachable
-
-CONDITION: dict[str, Any] = {"verdict": "needs a condition"}
+from sslcore.maths.graph import components, knn_graph, median_bandwidth
 
 
-def _accuracy(W: Any, truth: np.ndarray, draws: int) -> float:
-    """Mean accuracy of Eq. 48.4, solved densely, over draws of three labels per class."""
-    L = np.diag(W.sum(axis=1) + 1e-12) - W.toarray()
-    scores = []
-    for seed in range(draws):
-        U = hide_labels(truth, 3, seed) < 0
-        F = np.linalg.solve(L[U][:, U], -L[U][:, ~U] @ np.eye(truth.max() + 1)[truth[~U]])
-        scores.append(np.mean(F.argmax(axis=1) == truth[U]))
-    return float(np.mean(scores))
+def _accuracy(W: csr_array, truth: np.ndarray, per_class: int, seeds: Sequence[int]) -> float:
+    """Return the mean accuracy of Eq. 48.4's argmax on this graph, over draws of the labels."""
+    model = LabelPropagation(metric="precomputed", class_mass=False)
+    ys = [hide_labels(truth, per_class, seed) for seed in seeds]
+    return float(np.mean([(model.fit(W, y).transduction_ == truth)[y < 0] for y in ys]))
 
 
-def _steps_to(W: Any, labeled: np.ndarray, F_U: np.ndarray, error: float) -> int:
-    """Count the clamped updates until the scores are within `error` of F_U."""
-    steps = islice(propagation_steps(W, np.eye(2), labeled), 50_000)
-    return next(t for t, F in enumerate(steps, 1) if np.abs(F - F_U).max() < error)
+def _steps_on_a_chain(n: int, error: float) -> int:
+    """Count the clamped updates on a path with labeled ends, whose answer is a straight line."""
+    line, ends = np.linspace(0, 1, n)[1:-1], np.isin(np.arange(n), [0, n - 1])
+    steps = islice(propagation_steps(np.eye(n, k=1) + np.eye(n, k=-1), np.eye(2), ends), 50_000)
+    return next(t for t, F in enumerate(steps, 1) if abs(F - np.c_[1 - line, line]).max() < error)
 
 
-def _chain(n: int) -> tuple[Any, np.ndarray, np.ndarray]:
-    """A path with a label at each end, and its harmonic scores, which are a straight line."""
-    line = np.linspace(0, 1, n)[1:-1]
-    W = sparse.csr_array(np.eye(n, k=1) + np.eye(n, k=-1))
-    return W, np.isin(np.arange(n), [0, n - 1]), np.c_[1 - line, line]
+@claim(
+    "C32",
+    "48.10.1",
+    "With four labels on two clean clusters in five dimensions, going from 200 to 5,000 points "
+    "makes the largest harmonic score a worse guide to the class.",
+    needs_a_condition="Having far more unlabeled than labeled data favours semi-supervised "
+    "learning.",
+)
+def more_points_hurt_the_harmonic_solution(
+    seed: int, sizes: Sequence[int] = (200, 5000)
+) -> Measures:
+    def accuracy(n: int, draw: int) -> float:
+        X, truth = gaussians(n, 5, 2, draw)
+        return _accuracy(knn_graph(X), truth, 2, draws(draw, 2))
+
+    few, many = (np.mean([accuracy(n, draw) for draw in draws(seed, 12)]) for n in sizes)
+    yield at_least("accuracy lost, over 24 sets of labels", few - many, 0.05)
+
+
+@claim(
+    "C29",
+    "48.10.4",
+    "On the 1,797 digits, conjugate gradient takes fewer multiplications than an exact search for "
+    "neighbours, and a dense solve takes more.",
+    needs_a_condition="The solve is the bottleneck of the graph methods.",
+)
+def search_outweighs_a_sparse_solve(
+    seed: int, cost: Callable = lambda W, steps: steps * W.nnz * 10
+) -> Measures:
+    X, truth = load_digits(return_X_y=True)
+    model = LabelPropagation(solver="cg", class_mass=False).fit(X, hide_labels(truth, 3, seed))
+    n, p = X.shape
+    search = n**2 * p
+    yield at_most("sparse solve over search", cost(model.graph_, model.n_iter_) / search, 0.5)
+    yield at_least("dense solve over search", n**3 / 3 / search, 1)
+
+
+@claim("C30a", "48.10.4", r"The iteration needs about $\log ε / \log ρ$ steps to an error of $ε$.")
+def steps_follow_the_radius(
+    seed: int, steps: Callable = lambda eps, rho: np.log(eps) / np.log(rho)
+) -> Measures:
+    rho = np.linalg.eigvalsh((np.eye(18, k=1) + np.eye(18, k=-1)) / 2).max()
+    error = steps(1e-8, rho) / _steps_on_a_chain(20, 1e-8) - 1
+    yield at_most("the formula's relative error on a chain", abs(error), 0.05)
+
+
+@claim(
+    "C30b",
+    "48.10.4",
+    "With the labels fixed, $ρ$ tends to 1 as $n$ grows: on a chain, twice the length takes four "
+    "times the steps.",
+    needs_a_condition="The total cost of iterating is nearly linear in $n$ for a fixed graph.",
+)
+def steps_grow_with_the_graph(seed: int, growth: Callable = lambda factor: factor**2) -> Measures:
+    factor = _steps_on_a_chain(31, 1e-6) / _steps_on_a_chain(16, 1e-6)
+    yield at_most("gap to the measured factor", abs(factor - growth(2)), 0.1)
+
+
+@claim(
+    "C31",
+    "48.10.4",
+    "With three anchors to a point the anchors' graph is sparse, and 256 of them classify 1,500 "
+    "moons about as well as the graph of all points. With many to a point it fills up.",
+    needs_a_condition="Anchor and Nyström approximations bring the solve down to $O(m^3 + nm)$.",
+)
+def anchors_are_cheap_if_sparse(seed: int, m: int = 256) -> Measures:
+    lost = []
+    for draw in draws(seed, 8):
+        X, truth = moons(1500, seed=draw)
+        y = hide_labels(truth, 3, draw)
+        whole, anchored = LabelPropagation().fit(X, y), AnchorPropagation(m).fit(X, y)
+        lost.append(whole.score(X, truth) - anchored.score(X, truth))
+    yield at_most("accuracy lost, over 8 draws", float(np.mean(lost)), 0.02)
+    few, many = (AnchorPropagation(m, s).fit(X, y).anchor_weights(X) for s in (3, 50))
+    yield at_most("share of anchor pairs joined, with 3", (few.T @ few).nnz / m**2, 0.05)
+    yield at_least("the same with 50", (many.T @ many).nnz / m**2, 0.25)
 
 
 @claim(
     "C26",
     "48.10.5",
-    "A search for σ finds the best accuracy on the moons if it goes down to 1/16 of the median "
-    "distance; near the median the curve is flat and lower.",
-    0.01,
-    textbook="Accuracy has one smooth peak in σ, so a small range round the median is enough.",
-    **CONDITION,
+    "On noisy moons, accuracy hardly changes within a factor of 2 of the median distance, and is "
+    "higher at a sixteenth of it.",
+    needs_a_condition="Accuracy has one smooth peak in $σ$, so a small range round the median is "
+    "enough.",
 )
-def search_must_reach_small_bandwidths(factors: Sequence[float] = (1 / 16, 1 / 4, 1)) -> float:
-    grid = (1 / 24, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2)
-    curve = dict.fromkeys(grid, 0.0)
-    for X, truth in (moons(150, seed=seed) for seed in range(4)):
-        median = median_bandwidth(X)
-        for factor in grid:
-            curve[factor] += _accuracy(knn_graph(X, 10, factor * median), truth, 2) / 4
-    return max(curve.values()) - max(curve[factor] for factor in factors)
+def search_must_reach_small_bandwidths(seed: int, small: float = 1 / 16) -> Measures:
+    curve = np.zeros(4)
+    for draw in draws(seed, 20):
+        X, truth = moons(300, 0.15, draw)
+        for i, factor in enumerate((small, 1 / 2, 1, 2)):
+            W = knn_graph(X, 10, factor * median_bandwidth(X))
+            curve[i] += _accuracy(W, truth, 10, [draw]) / 20
+    yield at_most("range of the accuracy near the median, over 20 draws", np.ptp(curve[1:]), 0.005)
+    yield at_least("gain at a sixteenth", curve[0] - curve[1:].max(), 0.001)
 
 
 @claim(
     "C27",
     "48.10.5",
-    "Eq. 48.4 has one solution exactly when every component of the graph holds a label.",
-    0,
-    textbook="The graph should ideally have no more components than there are classes.",
-    **CONDITION,
+    "The number of components says little. Six islands of two classes are all solved if each holds "
+    "a label, and two islands are not if one holds none.",
+    needs_a_condition="The graph should ideally have no more components than there are classes.",
 )
-def every_component_needs_a_label(sound: Callable = lambda W, L: reachable(W, L).all()) -> float:
-    rng, mistakes = np.random.default_rng(0), 0
-    for _ in range(60):
-        block = np.arange(12) % rng.integers(1, 5)
-        W = (block[:, None] == block) - np.eye(12)
-        labeled = rng.permutation(12) < rng.integers(2, 7)
-        L_UU = (np.diag(W.sum(axis=1)) - W)[~labeled][:, ~labeled]
-        mistakes += sound(W, labeled) != (np.linalg.matrix_rank(L_UU) == len(L_UU))
-    return mistakes
+def components_need_labels(seed: int, given: Sequence[int] = range(6)) -> Measures:
+    island = np.arange(120) % 6
+    X = np.random.default_rng(seed).normal(size=(120, 2)) + 20 * island[:, None]
+    six = LabelPropagation().fit(X, np.where(np.isin(range(120), given), island % 2, -1))
+    yield at_least("components of the first graph", components(six.graph_).max() + 1, 6)
+    yield at_least("accuracy on it", np.mean(six.transduction_ == island % 2), 1)
+    two = LabelPropagation().fit(X[island < 2], np.r_[0, -1, 1, np.full(37, -1)])
+    yield at_least("share of the second that no label reaches", two.unreached_.mean(), 0.5)
 
 
 @claim(
     "C28",
     "48.10.5",
     "Standardising helps features in mixed units (wine), and hurts those in one unit (pixels).",
-    0,
-    textbook="Standardise or whiten the features before building a graph.",
-    **CONDITION,
+    needs_a_condition="Standardise or whiten the features before building a graph.",
 )
-def standardise_only_mixed_units(standardise: Callable = lambda mixed: mixed) -> float:
-    shortfall = 0.0
-    for load, mixed in ((load_wine, True), (load_digits, False)):
-        X, truth = (array[:400] for array in load(return_X_y=True))
-        score = [_accuracy(knn_graph(features), truth, 5) for features in (X, scale(X))]
-        shortfall += max(score) - score[standardise(mixed)]
-    return shortfall
+def standardise_only_mixed_units(seed: int, standardise: Callable = scale) -> Measures:
+    def gain(X: np.ndarray, truth: np.ndarray) -> float:
+        raw, scaled = (
+            _accuracy(knn_graph(F), truth, 3, draws(seed, 10)) for F in (X, standardise(X))
+        )
+        return scaled - raw
 
-
-@claim(
-    "C29",
-    "48.10.4",
-    "With a sparse solver in 50 dimensions, the solve takes under a tenth of the operations of an "
-    "exact search for neighbours.",
-    0.1,
-    textbook="The solve is the bottleneck of the graph methods.",
-    **CONDITION,
-)
-def search_outweighs_a_sparse_solve(cost: Callable = lambda A, steps: steps * A.nnz) -> float:
-    n, p = 1000, 50
-    X, truth = gaussians(n, p)
-    U = hide_labels(truth, 3) < 0
-    W = sparse.csr_array(kneighbors_graph(X, 10))
-    L = sparse.csr_array(sparse.csgraph.laplacian(W.maximum(W.T)))
-    iterates: list[np.ndarray] = []
-    cg(L[U][:, U], -L[U][:, ~U] @ truth[~U], rtol=1e-6, callback=iterates.append)
-    return cost(L[U][:, U], len(iterates)) / (n * n * p)
-
-
-@claim("C30a", "48.10.4", "The iteration needs about log ε / log ρ steps to an error of ε.", 0.05)
-def steps_follow_the_radius(steps: Callable = lambda eps, rho: np.log(eps) / np.log(rho)) -> float:
-    W, labeled, F_U = _chain(20)
-    rho = np.abs(np.linalg.eigvalsh(W.toarray()[1:-1, 1:-1] / 2)).max()
-    return steps(1e-8, rho) / _steps_to(W, labeled, F_U, 1e-8) - 1
-
-
-@claim(
-    "C30b",
-    "48.10.4",
-    "With the labels fixed, ρ tends to 1 as n grows: on a chain, twice the length takes four "
-    "times the steps.",
-    0.1,
-    textbook="The total cost of iterating is nearly linear in n for a fixed graph.",
-    **CONDITION,
-)
-def steps_grow_with_the_graph(growth: Callable = lambda factor: factor**2) -> float:
-    return _steps_to(*_chain(31), 1e-6) / _steps_to(*_chain(16), 1e-6) - growth(2)
-
-
-@claim(
-    "C31",
-    "48.10.4",
-    "With s anchors to a point, forming ZᵀZ takes n s² multiplications: n m² if Z is dense.",
-    0,
-    textbook="Anchor and Nyström approximations bring the solve down to O(m³ + nm).",
-    **CONDITION,
-)
-def anchors_are_cheap_if_sparse(cost: Callable = lambda n, m, s: n * s**2) -> float:
-    X, truth = gaussians(200)
-    gap = 0.0
-    for s in (3, 20):
-        Z = AnchorPropagation(20, s).fit(X, hide_labels(truth)).anchor_weights(X)
-        pattern = (Z.toarray() > 0).astype(float)  # its product counts the terms of each entry
-        gap += abs((pattern.T @ pattern).sum() - cost(200, 20, s))
-    return gap
-
-
-@claim(
-    "C32",
-    "48.10.1",
-    "With four labels on two clean clusters, going from 200 to 3,200 points costs the harmonic "
-    "solution at least 5 points of accuracy.",
-    0,
-    textbook="Having far more unlabeled than labeled data favours semi-supervised learning.",
-    **CONDITION,
-)
-def more_points_hurt_the_harmonic_solution(method: Callable = LabelPropagation) -> float:
-    def accuracy(n: int, seed: int) -> float:
-        X, truth = gaussians(n, 5, 2, seed)
-        return np.mean(method().fit(X, hide_labels(truth, 2, seed)).transduction_ == truth)
-
-    drop = np.mean([accuracy(200, seed) - accuracy(3200, seed) for seed in range(6)])
-    return max(0.0, 0.05 - float(drop))
+    yield at_least("accuracy gained on wine, over 10 draws", gain(*load_wine(return_X_y=True)), 0.1)
+    yield at_least("accuracy lost on the digits", -gain(*load_digits(return_X_y=True)), 0.01)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from sslcore.inputs.rows import n_rows, require_finite, require_same_length  # noqa: F401
+from sslcore.inputs.rows import n_rows, require_same_length  # noqa: F401
 
 
 def check_number(

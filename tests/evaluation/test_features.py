@@ -1,3 +1,6 @@
+from decimal import Decimal
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -128,3 +131,77 @@ def test_new_rows_are_not_guessed_at_either(change):
     (steps,) = prepared(TABLE).values()
     with pytest.raises(ValueError, match="without guessing"):
         steps.transform(TABLE.assign(**change))
+
+
+SHOPS = rng.permutation(np.arange(600) % 100)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("refractive_index", rng.normal(size=N), "number"),
+        ("price_index", rng.choice(10**4, N, replace=False), "number"),
+        ("sensor_id", rng.normal(size=N), "number"),
+        ("index", rng.choice(10**4, N, replace=False), "left out: identifier"),
+        ("year", np.arange(1950, 1950 + N), "number"),
+        ("shop_id", SHOPS, "category"),
+        ("shop", [f"High Street {i}" for i in SHOPS], "category"),
+        ("postcode", [f"{97 * i:05}" for i in SHOPS], "category"),
+        ("city", ["北京", "上海", "广州"] * 20, "category"),
+        ("chinese", ["".join(rng.choice(list("好坏今天我你他的"), 8)) for _ in range(N)], "text"),
+        ("hindi", [" ".join(rng.choice(["किताब", "पानी", "लिखा"], 5)) for _ in range(N)], "text"),
+        ("month", pd.period_range("2020-01", periods=N, freq="M"), "date"),
+        ("month", pd.period_range("2020-01", periods=N, freq="M").astype(str), "date"),
+        ("day", DAYS.date, "date"),
+        ("clock", pd.date_range("2020", periods=N, freq="17min").time, "date"),
+        ("band", pd.interval_range(0, N), "number"),
+        ("money", [Decimal(i) / 8 for i in range(N)], "number"),
+        ("ratio", [Fraction(i, 7) for i in range(N)], "number"),
+        ("half", rng.normal(size=N).astype("float16"), "number"),
+        ("long", rng.normal(size=N).astype("longdouble"), "number"),
+        ("fits", rng.normal(size=N).astype(">f8"), "number"),
+        ("thin", pd.arrays.SparseArray(rng.poisson(1, N)), "number"),
+        ("typed", [*["unknown"] * 20, *map(str, rng.normal(size=N))], "number"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_column_is_read_as_what_it_holds_and_keeps_its_values_apart(name, cells, kind):
+    table = read_features(pd.DataFrame({name: cells}))
+    assert column_kinds(table).tolist() == [kind]
+    if kind in ("number", "date", "category"):
+        Z = next(iter(prepared(table).values())).transform(table)
+        assert len(np.unique(Z, axis=0)) >= table[name].nunique() - 1
+
+
+def test_thousands_of_categories_stay_sparse():
+    table = pd.DataFrame({"shop": [f"s{i % 1000}" for i in range(3000)]})
+    Z = prepared(table)["standardized"].transform(table)
+    assert Z.shape == (3000, 1000) and Z.count_nonzero() == 3000
+
+
+def test_polars_and_arrow_tables_are_prepared_like_the_pandas_table():
+    pl, pa = pytest.importorskip("polars"), pytest.importorskip("pyarrow")
+    table = TABLE.drop(columns="mixed").assign(coded=TABLE.coded.astype(str).astype("category"))
+    expected = prepared(table)["standardized"].transform(table).toarray()
+    arrow = pa.Table.from_pandas(table)
+    for other in (pl.from_arrow(arrow), arrow, arrow.to_pandas(types_mapper=pd.ArrowDtype)):
+        read = read_features(other)
+        assert column_kinds(read).equals(column_kinds(table))
+        assert_allclose(prepared(read)["standardized"].transform(read).toarray(), expected)
+
+
+def test_a_cell_with_several_values_is_refused_by_name():
+    with pytest.raises(ValueError, match="Column 'vector' has several values.*column of its own"):
+        prepared(pd.DataFrame({"vector": list(rng.normal(size=(N, 3)))}))
+
+
+def test_hashed_text_keeps_only_the_columns_in_use():
+    X = sparse.random_array((50, 2**20), density=1e-5, format="csr", rng=0)
+    assert prepared(X)["unit-length rows"].transform(X).shape[1] <= X.nnz
+
+
+def test_one_wild_row_does_not_squeeze_the_others():
+    X = rng.normal(size=(200, 3))
+    X[0], X[1, 0] = -9999, np.nan
+    for steps in prepared(X).values():
+        assert steps.transform(X)[1:].var(axis=0).sum() > 0.9

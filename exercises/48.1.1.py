@@ -11,7 +11,8 @@ The cluster assumption says that a boundary belongs where points are scarce. On 
 emptiest place is the widest gap between neighbouring points.
 
 Write `widest_gap(x)`, which returns the midpoint of that gap. The points come in any order.
-Notice that the function never sees a label. What is left for the labels to decide?
+
+**For thought.** The function never sees a label. What is left for the labels to decide?
 """
 
 # %% hint
@@ -56,6 +57,9 @@ for n_left, n_right in [(5, 40), (30, 30), (60, 2)]:
     left, right = shift + rng.uniform(0, 1, n_left), shift + rng.uniform(3, 4, n_right)
     cut = widest_gap(rng.permutation(np.r_[left, right]))
     assert np.isclose(cut, (left.max() + right.min()) / 2)
+for gaps in ([9, 1, 2], [1, 2, 0, 3], [5], [1, 4, 1, 1, 1, 3, 1, 1, 1, 1, 1, 1, 1, 1]):
+    x = np.cumsum([-7, *gaps])  # whole numbers, with the widest gap at an end or off centre
+    assert np.isclose(widest_gap(rng.permutation(x)), x[np.argmax(gaps)] + max(gaps) / 2)
 
 
 # %% wrong

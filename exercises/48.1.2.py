@@ -14,8 +14,9 @@ $$p(x) = \tfrac12 N(x;\, -m, s^2) + \tfrac12 N(x;\, m, s^2).$$
 The best boundary is $x = 0$. A method that looks for low density can find it only if $p$ has a dip
 there, that is, if $p''(0) > 0$.
 
-Derive the ratio $p''(0) / p(0)$ and return it from `dip(m, s)`. How far apart must the means be
-before there is a dip at all?
+Derive the ratio $p''(0) / p(0)$ and return it from `dip(m, s)`.
+
+**For thought.** How far apart must the means be before there is a dip at all?
 """
 
 # %% hint

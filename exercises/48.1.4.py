@@ -13,7 +13,7 @@ gives each cluster the majority class of its labeled points. Here the first 20 p
 Write `misleading(n, seed)`, which returns `n` points in the plane and their classes, 0 or 1, with
 each class holding at least 40% of the points. On your data, a logistic regression on the 20 labels
 alone must be at least 90% accurate, and `cluster_then_label` at most 65%. It must work for any seed
-and any `n` from 200 up.
+and any even `n` from 200 up.
 """
 
 # %% hint
@@ -24,22 +24,44 @@ to depend on that direction.
 
 # %% given
 import numpy as np
-from sklearn.cluster import KMeans
-from sklearn.linear_model import LogisticRegression
+
+
+def two_means(X):
+    """Return each row's cluster, 0 or 1, by k-means: the tightest result of ten starts."""
+    rng, results = np.random.default_rng(0), []
+    for _ in range(10):
+        centres = rng.choice(np.unique(X, axis=0), 2, replace=False)
+        for _ in range(20):
+            squared = ((X[:, None] - centres) ** 2).sum(axis=2)
+            cluster = squared.argmin(axis=1)
+            centres = np.array([X[cluster == c].mean(axis=0) for c in (0, 1)])
+        results.append((squared.min(axis=1).sum(), cluster))
+    return min(results, key=lambda result: result[0])[1]
 
 
 def cluster_then_label(X, first_labels):
     """Return a class for every row of X, from the classes of its first rows."""
-    cluster = KMeans(2, n_init=3, random_state=0).fit_predict(X)
+    cluster = two_means(X)
     votes = np.zeros((2, 2))
     np.add.at(votes, (cluster[: len(first_labels)], first_labels), 1)
     return votes.argmax(axis=1)[cluster]
 
 
+def logistic_regression(X, first_labels):
+    """The same by logistic regression, with the penalty |w|^2 / 2, fitted by Newton's method."""
+    A, penalty = np.c_[X - X.mean(axis=0), np.ones(len(X))], np.diag([1, 1, 1e-8])
+    A_L, w = A[: len(first_labels)], np.zeros(3)
+    for _ in range(50):
+        p = (1 + np.tanh(A_L @ w / 2)) / 2
+        curvature = A_L.T * p * (1 - p) @ A_L + penalty
+        w -= np.linalg.solve(curvature, A_L.T @ (p - first_labels) + penalty @ w)
+    return (A @ w > 0).astype(int)
+
+
 def both_accuracies(X, y):
     """Return the accuracies, on the unlabeled points, of labels alone and of clusters."""
-    supervised = LogisticRegression().fit(X[:20], y[:20]).score(X[20:], y[20:])
-    return supervised, np.mean(cluster_then_label(X, y[:20])[20:] == y[20:])
+    methods = logistic_regression, cluster_then_label
+    return tuple(np.mean(method(X, y[:20])[20:] == y[20:]) for method in methods)
 
 
 # %% answer
@@ -66,6 +88,9 @@ $p(x)$ need not be the one that the labels follow.
 # %% check
 X, y = map(np.asarray, misleading(200, 0))
 assert X.shape == (200, 2) and y.shape == (200,), "X must have shape (n, 2), and y shape (n,)."
+assert np.isfinite(X).all() and np.ptp(X, axis=0).any(), (
+    "The points must be finite, and not all alike."
+)
 assert set(y[:20]) == set(y) == {0, 1}, "The classes are 0 and 1, and both need a labeled point."
 assert 0.4 <= y.mean() <= 0.6, f"Class 1 has {y.mean():.0%} of the points; it needs 40% to 60%."
 supervised, clustered = both_accuracies(X, y.astype(int))
@@ -75,7 +100,7 @@ assert clustered <= 0.65, f"The clusters still reach {clustered:.0%}: they follo
 # %% hidden
 for n, seed in [(400, 11), (700, 12)]:
     X, y = map(np.asarray, misleading(n, seed))
-    assert X.shape == (n, 2) and set(y) == {0, 1} and 0.4 <= y.mean() <= 0.6
+    assert X.shape == (n, 2) and set(y[:20]) == set(y) == {0, 1} and 0.4 <= y.mean() <= 0.6
     supervised, clustered = both_accuracies(X, y.astype(int))
     assert supervised >= 0.9 and clustered <= 0.65
 

@@ -19,8 +19,9 @@ Label propagation has a unique answer at a point only if some path in the graph 
 to a labeled one. `W` is a symmetric $n \times n$ array of weights, and $W_{ij} > 0$ is an edge,
 however small. `labeled` is a boolean mask.
 
-Write `stranded(W, labeled)`, which returns the mask of the points that no label can reach. Then say
-why counting the graph's components would not have answered the question.
+Write `stranded(W, labeled)`, which returns the mask of the points that no label can reach.
+
+**For thought.** Why would counting the graph's components not have answered the question?
 """
 
 # %% hint
@@ -59,7 +60,7 @@ each are fine, and two are too many if every label lies in one of them.
 W = np.zeros((8, 8))
 for i, j in [(0, 1), (1, 2), (2, 3), (4, 5), (6, 7)]:
     W[i, j] = W[j, i] = 0.5
-W[2, 3] = W[3, 2] = 1e-20
+W[1, 2] = W[2, 1] = W[2, 3] = W[3, 2] = 1e-200  # the product of these two rounds to 0
 labeled = np.isin(np.arange(8), [0, 7])
 mask = np.asarray(stranded(W.copy(), labeled.copy()))
 assert mask.shape == (8,) and mask.dtype == bool, "Return one boolean for each point."
@@ -68,14 +69,17 @@ assert not (W[mask][:, ~mask] > 0).any(), "A stranded point has an edge to a rea
 assert mask.any(), "This graph has a component with no label, but nothing is marked."
 
 # %% hidden
-from scipy.sparse.csgraph import connected_components
-
 rng = np.random.default_rng(48101)
-for n in (15, 40, 90):
-    W = np.triu(rng.random((n, n)) < 1.6 / n, 1) * 10.0 ** rng.uniform(-30, 0, (n, n))
-    W, labeled = W + W.T, rng.permutation(n) < 3
-    piece = connected_components(W > 0)[1]
+for n, l in [(15, 3), (40, 3), (90, 3), (6, 0), (6, 6)]:
+    W = np.triu(rng.random((n, n)) < 1.6 / n, 1) * 10.0 ** rng.uniform(-300, 0, (n, n))
+    W, labeled = W + W.T, rng.permutation(n) < l
+    piece = np.arange(n)
+    for i, j in np.argwhere(W):
+        piece[piece == piece[i]] = piece[j]
     assert np.array_equal(stranded(W.copy(), labeled.copy()), ~np.isin(piece, piece[labeled]))
+place = rng.permutation(130)  # a long chain of light edges, cut before its last five points
+W = 1e-9 * (abs(place[:, None] - place) == 1) * ((place[:, None] < 125) == (place < 125))
+assert np.array_equal(stranded(W, place == 0), place >= 125)
 
 
 # %% wrong

@@ -16,7 +16,7 @@ Write `held_out_accuracy(fill, X, y, folds)`. For each fold, run the method with
 labels but with every point, and see how many of those labels it recovers. Return the share
 recovered over all the labeled rows. Leave `y` unchanged.
 
-What would label propagation score if you forgot to hide the labels?
+**For thought.** What would label propagation score if you forgot to hide the labels?
 """
 
 # %% hint
@@ -62,7 +62,7 @@ def always_zero(X, y):
 
 
 given = y.copy()
-score = held_out_accuracy(always_zero, X, given, folds)
+score = held_out_accuracy(always_zero, X.copy(), given, [fold.copy() for fold in folds])
 assert np.array_equal(given, y), "y was changed."
 assert len(seen) == 2, f"The method ran {len(seen)} times for 2 folds."
 for (size, shown), fold in zip(seen, folds, strict=True):

@@ -15,8 +15,9 @@ q_T = \frac{q^{1/T}}{q^{1/T} + (1 - q)^{1/T}}, \qquad T > 0 .
 $$
 
 Self-training then admits the point if $q_T \ge \tau$. Predict which points are admitted: write
-`raw_threshold(tau, T)`, the least *unscaled* $q$ that gets in. Could calibration help a rule that
-always admits the surest 10% of the points?
+`raw_threshold(tau, T)`, the least *unscaled* $q$ that gets in.
+
+**For thought.** Could calibration help a rule that always admits the surest 10% of the points?
 """
 
 # %% hint

@@ -11,8 +11,10 @@ A transductive method is judged on the unlabeled set $U$. In an experiment we kn
 hide most of them, and mark each hidden one by $-1$ in `y_observed`.
 
 Write `accuracies(y_observed, y_true, y_predicted)`, which returns two numbers: the accuracy on $U$,
-and the accuracy on all $n = l + u$ points. Labeled and unlabeled points come in any order. If a
-method repeats its $l$ labels and guesses the rest, which number flatters it, and by how much?
+and the accuracy on all $n = l + u$ points. Labeled and unlabeled points come in any order.
+
+**For thought.** If a method repeats its $l$ labels and guesses the rest, which number flatters it,
+and by how much?
 """
 
 # %% hint
@@ -45,7 +47,7 @@ The bonus grows with $l$, so it also bends any plot of accuracy against the numb
 # %% check
 y_true = np.array([0, 1, 0, 1, 1, 0, 1, 0])
 y_observed = np.array([-1, 1, 0, -1, -1, 0, -1, -1])
-result = accuracies(y_observed, y_true, y_true)
+result = accuracies(y_observed.copy(), y_true.copy(), y_true.copy())
 assert np.shape(result) == (2,), "Return two numbers."
 assert np.allclose(result, 1), "Perfect predictions should score 1 on both counts."
 on_U, on_all = accuracies(y_observed, y_true, np.where(y_observed == -1, 1 - y_true, y_true))

@@ -11,8 +11,10 @@ No amount of unlabeled data can name a class that is absent from the labeled set
 the $l$ labeled points are drawn independently, and that class $c$ has probability $\pi_c$.
 
 Derive the expected number of classes with no labeled point, and return it from
-`missing_classes(pi, l)`. Evaluate it for ten equally likely classes with $l = 10$, and for a fraud
-rate of 1% with $l = 50$.
+`missing_classes(pi, l)`.
+
+**For thought.** Evaluate it for ten equally likely classes with $l = 10$, and for a fraud rate of
+1% with $l = 50$.
 """
 
 # %% hint
@@ -45,11 +47,13 @@ than $C$ random labels would give: someone had to find an example of each class.
 
 # %% check
 pi = np.array([0.5, 0.3, 0.2])
-assert np.ndim(missing_classes(pi, 4)) == 0, "Return one number for all the classes together."
-assert np.isclose(missing_classes(pi, 0), 3), "With no labels, every class is missing."
-assert np.isclose(missing_classes(pi, 1), 2), "One label always names exactly one class."
-assert missing_classes(pi, 200) < 1e-6, "With very many labels, no class should be missing."
-assert missing_classes(pi, 5) > missing_classes(np.full(3, 1 / 3), 5) + 1e-9, (
+assert np.ndim(missing_classes(pi.copy(), 4)) == 0, (
+    "Return one number for all the classes together."
+)
+assert np.isclose(missing_classes(pi.copy(), 0), 3), "With no labels, every class is missing."
+assert np.isclose(missing_classes(pi.copy(), 1), 2), "One label always names exactly one class."
+assert missing_classes(pi.copy(), 200) < 1e-6, "With very many labels, no class should be missing."
+assert missing_classes(pi.copy(), 5) > missing_classes(np.full(3, 1 / 3), 5) + 1e-9, (
     "Unequal classes should be harder to cover than equal ones."
 )
 

@@ -57,7 +57,7 @@ and that whoever supplies the unlabeled data can influence the answers.
 """
 
 # %% check
-for q in (0.4, 0.25):
+for q in (0.4, 0.25, 0.07):
     extra = np.asarray(accomplices(q), dtype=float)
     assert extra.ndim == 1 and np.isfinite(extra).all(), "Return a flat array of finite numbers."
     assert len(extra) <= 2 / q, f"For q = {q} there are {len(extra)} points, more than 2 / q."
@@ -66,7 +66,7 @@ for q in (0.4, 0.25):
 # %% hidden
 for q in (0.47, 0.31, 0.11, 0.023):
     extra = np.asarray(accomplices(q), dtype=float)
-    assert len(extra) <= 2 / q and np.isfinite(extra).all()
+    assert extra.ndim == 1 and len(extra) <= 2 / q and np.isfinite(extra).all()
     assert grow(np.r_[q, extra])[0] == 1
 
 

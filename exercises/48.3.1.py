@@ -16,7 +16,7 @@ Write `admit_balanced(P, tau)`. It should admit only points with confidence abov
 number from every class, as many as those two rules allow, and the most confident ones first.
 Return each point's pseudo-label, or $-1$ if it is not admitted.
 
-What happens when the learner is never sure of one class?
+**For thought.** What happens when the learner is never sure of one class?
 """
 
 # %% hint
@@ -65,6 +65,8 @@ assert counts[0] > 1, "More points could be admitted without breaking either rul
 assert confidence[labels == 1].min() > confidence[(p > 0.5) & ~taken].max(), (
     "A point was admitted ahead of a more confident one of its class."
 )
+labels = admit_balanced(np.array([[0.75, 0.25], [0.25, 0.75]]), 0.75)
+assert np.all(np.less(labels, 0)), "A confidence equal to tau is not above it."
 
 # %% hidden
 rng = np.random.default_rng(4831)
@@ -73,6 +75,14 @@ for lean, tau in [([1, 0.4], 0.7), ([0.3, 0.5, 0.2, 0.3], 0.6), ([1, 1, 0.001], 
     place = (P[None] > P[:, None]).sum(axis=1)  # how many rows favour each class more
     keep = (place < (tau < P).sum(axis=0).min()).any(axis=1)
     assert np.array_equal(admit_balanced(P.copy(), tau), np.where(keep, P.argmax(axis=1), -1))
+eighths = rng.multinomial(8, [0.4, 0.3, 0.3], size=80) / 8  # many ties, and some at tau itself
+eighths = eighths[(eighths == eighths.max(axis=1, keepdims=True)).sum(axis=1) == 1]
+for P, tau in [(eighths, 0.5), (eighths, 0.625), (rng.dirichlet([6, 4, 3], size=60), 0.3)]:
+    labels, guess, sure = np.asarray(admit_balanced(P.copy(), tau)), P.argmax(axis=1), P.max(axis=1)
+    passing = [sorted(sure[(guess == c) & (sure > tau)], reverse=True) for c in range(3)]
+    assert np.all((labels == guess) | (labels == -1))
+    for c, best in enumerate(passing):  # which of two equally sure points is taken is left open
+        assert sorted(sure[labels == c], reverse=True) == best[: min(map(len, passing))]
 
 
 # %% wrong

@@ -14,7 +14,9 @@ two class means. From the real labels alone, it finds the true boundary $b_0$ ex
 
 Now self-train with no threshold. Each round labels every point by the side of the current boundary
 that it lies on, and refits. Predict the boundary after $t$ rounds, and write it as a formula in
-`boundary(b0, t)`. Where does it end up, and what did the labels have to do with that?
+`boundary(b0, t)`.
+
+**For thought.** Where does the boundary end up, and what did the labels have to do with that?
 """
 
 # %% hint

@@ -16,7 +16,9 @@ H = -p \log p - (1 - p) \log (1 - p).
 $$
 
 Derive $dH/dz$, and return it from `entropy_slope(z)`. It is the force with which the point pushes
-on the boundary. Which points push hardest: those on the boundary, those near it, or those far away?
+on the boundary.
+
+**For thought.** Which points push hardest: those on the boundary, those near it, or those far away?
 """
 
 # %% hint
@@ -60,10 +62,9 @@ off = np.abs(slope - (above - below) / 2e-5)
 assert off.max() < 1e-5, f"At z = {z[off.argmax()]}, the slope differs from a finite difference."
 
 # %% hidden
-from scipy.special import entr, expit
-
 z = np.random.default_rng(4833).normal(0, 4, 40)
-above, below = (entr(expit(s)) + entr(expit(-s)) for s in (z + 1e-5, z - 1e-5))
+log_p = -np.logaddexp(0, np.multiply.outer([1, -1], [z + 1e-5, z - 1e-5]))
+above, below = -(np.exp(log_p) * log_p).sum(axis=0)
 assert np.allclose(entropy_slope(z.copy()), (above - below) / 2e-5, atol=1e-5)
 
 

@@ -64,19 +64,24 @@ for view, name in enumerate(["text", "link"]):
         classes = set(got[pairs[:, view] == word].tolist())
         assert len(classes) == 1, f"Pages with {name} word {word} end with labels {classes}."
 assert got[6] == -1, "Page 6 got a label, though neither of its words is on any other page."
+chain = np.c_[np.arange(30) // 2, np.arange(1, 31) // 2]  # each page shares a word with the next
+got = co_train_words(chain, np.r_[np.full(29, -1), 1])
+assert np.all(np.equal(got, 1)), "On a chain of 30 pages, the label stops before the far end."
 
 # %% hidden
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-
 rng = np.random.default_rng(4841)
 for n in (30, 70, 120):
     truth = np.arange(n) % 3
     pairs = 3 * rng.integers(20, size=(n, 2)) + truth[:, None]
-    graph = coo_array((np.ones(n), (pairs[:, 0], 60 + pairs[:, 1])), shape=(120, 120))
-    part = connected_components(graph, directed=False)[1][pairs[:, 0]]
+    joined = (pairs[:, None] == pairs).any(axis=2)
+    reached = np.arange(n) < 6
+    for _ in range(n):
+        reached = joined[reached].any(axis=0)
     got = co_train_words(pairs.copy(), np.where(np.arange(n) < 6, truth, -1))
-    assert np.array_equal(got, np.where(np.isin(part, part[:6]), truth, -1))
+    assert np.array_equal(got, np.where(reached, truth, -1))
+place = rng.permutation(230)  # a chain that takes over a hundred rounds
+got = co_train_words(np.c_[place // 2, (place + 1) // 2], np.where(place == 0, 0, -1))
+assert np.array_equal(got, np.zeros(230))
 
 
 # %% wrong

@@ -11,8 +11,10 @@ Two rules classify objects into two classes. Each is wrong with the same unknown
 $a < 1/2$, whatever the class, and their mistakes are independent. On a large unlabeled sample they
 disagree on a share $d$ of the objects.
 
-Derive $a$ from $d$, and return it from `error_from_disagreement(d)`. If the mistakes were in fact
-positively correlated, would your estimate be too high or too low?
+Derive $a$ from $d$, and return it from `error_from_disagreement(d)`.
+
+**For thought.** If the mistakes were in fact positively correlated, would your estimate be too high
+or too low?
 """
 
 # %% hint

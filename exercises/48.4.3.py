@@ -17,8 +17,11 @@ $$
 
 It passes on every object for which either class has probability above $\tau > 1/2$.
 
-First guess: if $\pi = 0.2$, is class $+1$ more or less than 20% of what is passed on? Then write
+Write
 `passed_share(pi, tau)`, the exact share of the passed objects whose true class is $+1$.
+
+**For thought.** Guess before you compute: if $\pi = 0.2$, is class $+1$ more or less than 20% of
+what is passed on?
 """
 
 # %% hint
@@ -28,8 +31,23 @@ each class falls outside it. `norm.cdf` is the standard normal distribution func
 """
 
 # %% given
+import math
+
 import numpy as np
-from scipy.stats import norm
+
+
+class norm:
+    """The normal distribution with mean `loc` and deviation `scale`. The names are SciPy's."""
+
+    @staticmethod
+    def cdf(x, loc=0, scale=1):
+        """The probability of a value below x."""
+        return np.vectorize(math.erfc)(np.subtract(loc, x) / (scale * np.sqrt(2))) / 2
+
+    @staticmethod
+    def sf(x, loc=0, scale=1):
+        """The probability of a value above x."""
+        return norm.cdf(loc, x, scale)
 
 
 # %% answer
@@ -66,7 +84,7 @@ for tau in (0.7, 0.95):
 # %% hidden
 x = np.linspace(-9, 9, 60_001)
 for pi, tau in [(0.1, 0.8), (0.35, 0.99), (0.75, 0.9), (0.6, 0.55)]:
-    plus, minus = pi * norm.pdf(x - 1), (1 - pi) * norm.pdf(x + 1)
+    plus, minus = pi * np.exp(-((x - 1) ** 2) / 2), (1 - pi) * np.exp(-((x + 1) ** 2) / 2)
     passed = np.maximum(plus, minus) / (plus + minus) > tau
     assert abs(passed_share(pi, tau) - plus[passed].sum() / (plus + minus)[passed].sum()) < 2e-3
 

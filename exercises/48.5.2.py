@@ -19,7 +19,9 @@ $l$ labeled nodes and $u$ unlabeled ones, and each of those has a path to a labe
 
 Write `absorption(W, labeled)`. It returns the $u \times l$ matrix $A$, in which $A_{ij}$ is the
 probability that a walk from the $i$-th unlabeled node stops at the $j$-th labeled node. Compute it
-exactly, without simulating. Before you run it: what must each row sum to?
+exactly, without simulating.
+
+**For thought.** Before you run it: what must each row sum to?
 """
 
 # %% hint
@@ -80,6 +82,9 @@ for n, l in [(6, 1), (12, 3), (40, 7)]:
     expected = np.linalg.matrix_power(step, 2**20)[~labeled][:, labeled]
     A = absorption(W, labeled)
     assert np.shape(A) == expected.shape and np.allclose(A, expected, atol=1e-6)
+w = np.array([0.001, 1.0, 1.0, 0.003])  # a walk takes about a thousand steps to leave the middle
+A = absorption(np.diag(w, 1) + np.diag(w, -1), np.array([True, False, False, False, True]))
+assert np.allclose(np.asarray(A)[:, 1], np.cumsum(1 / w)[:3] / np.sum(1 / w), atol=1e-6)
 
 
 # %% wrong

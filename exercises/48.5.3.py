@@ -21,8 +21,9 @@ Here $W$ is the symmetric weight matrix of a connected graph, $\mu > 0$, and $F_
 class scores of node $i$. Row $Y_i$ has a 1 in the column of its class if $i$ is labeled, and is
 zero otherwise.
 
-Derive the minimiser, and return it from `soft_clamp(W, Y, mu)`. What do its rows sum to? What does
-it become as $\mu \to \infty$?
+Derive the minimiser, and return it from `soft_clamp(W, Y, mu)`.
+
+**For thought.** What do its rows sum to? What does it become as $\mu \to \infty$?
 """
 
 # %% hint

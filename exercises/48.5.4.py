@@ -30,13 +30,20 @@ Think of each edge as a resistor. A long route conducts poorly, but nothing limi
 # %% given
 import numpy as np
 
-from sslcore import LabelPropagation
-
 
 def victim_score(W):
-    """Return node 2's score for class 1."""
-    y = [0, 1] + [-1] * (len(W) - 2)
-    return LabelPropagation(metric="precomputed", solver="direct").fit(W, y).scores_[2, 1]
+    """Return node 2's score for class 1: each unlabeled node is the mean of its neighbours."""
+    laplacian = np.diag(W.sum(axis=1)) - W
+    return np.linalg.solve(laplacian[2:, 2:], W[2:, 1])[0]
+
+
+def edges_away(W):
+    """Return each node's number of edges from node 2, and np.inf where there is no path."""
+    away, steps = np.where(np.arange(len(W)) == 2, 0, np.inf), 0
+    while (away == steps).any():
+        away[W[away == steps].any(axis=0) & np.isinf(away)] = steps + 1
+        steps += 1
+    return away
 
 
 # %% answer
@@ -66,25 +73,21 @@ thin fringe of its class can lose its own neighbours to a distant label in a den
 """
 
 # %% check
-from scipy.sparse.csgraph import shortest_path
-
 W = np.asarray(outvote(3, 0.6), float)
 assert W.ndim == 2 and 3 <= len(W) == W.shape[1] <= 500, "W must be square, with 3 to 500 nodes."
 assert np.isin(W, [0, 1]).all(), "Some weight is neither 0 nor 1."
 assert (W == W.T).all() and not W.trace(), "W must be symmetric, with a zero diagonal."
-away = shortest_path(W, indices=2)
+away = edges_away(W)
 assert np.isfinite(away).all(), "The graph is not connected."
 assert away[0] == 1, "Node 2 shares no edge with node 0."
 assert away[1] >= 3, f"With hops=3, node 1 is only {away[1]:.0f} from node 2."
 assert victim_score(W) >= 0.6 - 1e-9, f"With score=0.6, node 2 gets only {victim_score(W):.3f}."
 
 # %% hidden
-from scipy.sparse.csgraph import shortest_path
-
 for hops, score in [(2, 0.88), (4, 0.75), (6, 0.9)]:
     W = np.asarray(outvote(hops, score), float)
     assert len(W) <= 500 and np.isin(W, [0, 1]).all() and (W == W.T).all() and not W.trace()
-    away = shortest_path(W, indices=2)
+    away = edges_away(W)
     assert np.isfinite(away).all() and away[0] == 1 and away[1] >= hops
     assert victim_score(W) >= score - 1e-9
 

@@ -16,8 +16,8 @@ Take a chain that is endless in both directions, with unit weights and a single 
 The score at node $i$ has the form $f_0 \, r^{\lvert i \rvert}$. Derive $r$, and return it from
 `fade(alpha)`.
 
-At $\alpha = 0.99$ a label is heard over random walks of about 100 steps. Guess how many edges away
-its score has fallen to a third, then see what your formula says.
+**For thought.** At $\alpha = 0.99$ a label is heard over random walks of about 100 steps. Guess how
+many edges away its score has fallen to a third, then see what your formula says.
 """
 
 # %% hint
@@ -65,11 +65,11 @@ for alpha in (0.5, 0.9):
     )
 
 # %% hidden
-chain = np.eye(401, k=1) + np.eye(401, k=-1)
+chain = np.eye(201, k=1) + np.eye(201, k=-1)
 S = chain / np.sqrt(np.outer(chain.sum(axis=1), chain.sum(axis=1)))
 for alpha in (0.2, 0.75, 0.97, 0.995):
-    f = np.linalg.solve(np.eye(401) - alpha * S, (1 - alpha) * np.eye(401)[200])
-    assert np.isclose(fade(alpha), f[203] / f[202], atol=1e-6)
+    f = np.linalg.solve(np.eye(201) - alpha * S, (1 - alpha) * np.eye(201)[100])
+    assert np.isclose(fade(alpha), f[103] / f[102], atol=1e-6)
 
 
 # %% wrong

@@ -52,14 +52,16 @@ for k in (3, 4, 1):
     assert y.shape == z.shape and set(y) <= {-1, 1}, "Give every point the label +1 or -1."
     assert (y == 1).sum() == k, f"{(y == 1).sum()} points are called +1, but k is {k}."
     assert z[y == 1].min() > z[y == -1].max(), f"With k = {k}, swapping two labels would cost less."
+y = np.asarray(best_labels(np.array([0.5, -1.0, 0.5, 2.0, 0.5]), 2))
+assert (y == 1).sum() == 2, f"With equal scores, {(y == 1).sum()} points are called +1, but k is 2."
 
 # %% hidden
 from itertools import product
 
 rng = np.random.default_rng(4862)
 every = np.array(list(product([-1, 1], repeat=9)))
-for k in range(10):
-    z = rng.normal(rng.normal(), 2, 9)
+for k, tied in product(range(10), [False, True]):
+    z = rng.integers(-1, 2, 9) * 1.5 if tied else rng.normal(rng.normal(), 2, 9)
     y = np.asarray(best_labels(z.copy(), k))
     least = np.maximum(0, 1 - every[(every == 1).sum(axis=1) == k] * z).sum(axis=1).min()
     assert (y == 1).sum() == k and (y == -1).sum() == 9 - k

@@ -19,8 +19,10 @@ labels outside its margin, on their own sides, but has some unlabeled scores $z_
 second has $w = 0$ and the better of $b = +1$ and $b = -1$.
 
 Write `tipping_price`, which returns the $C^\star$ above which the second is cheaper. Assume that
-the first is cheaper at $C^\star = 0$. What happens to your answer with ten times as many unlabeled
-points from the same source?
+the first is cheaper at $C^\star = 0$.
+
+**For thought.** What happens to your answer with ten times as many unlabeled points from the same
+source?
 """
 
 # %% hint
@@ -57,9 +59,11 @@ price, so the balance constraint matters most when the pool is large.
 
 # %% check
 w, z = np.array([1.0, 1.0]), np.array([-2.0, -0.5, 0.25, 3.0])
-price = tipping_price(w, z, 3, 5, 1.0)
+price = tipping_price(w.copy(), z.copy(), 3, 5, 1.0)
 assert np.ndim(price) == 0 and price > 0, "The price should be a single positive number."
-assert np.isclose(price, tipping_price(w, z, 5, 3, 1.0)), "Renaming the classes changed the price."
+assert np.isclose(price, tipping_price(w.copy(), z.copy(), 5, 3, 1.0)), (
+    "Renaming the classes changed the price."
+)
 assert np.isclose(price, tipping_price(w, z, 3, 50, 1.0)), (
     "More labels of the commoner class changed the price, but neither candidate charges for them."
 )
@@ -71,7 +75,7 @@ for plus, minus in [(2, 7), (9, 4), (5, 5)]:
     w, z, C = rng.uniform(-1, 1, 3), rng.normal(0, 2, 40), rng.uniform(1, 4)
     y = np.repeat([1, -1], [plus, minus])
     flat = min(C * np.maximum(0, 1 - y * b).sum() for b in (-1, 1))
-    price = tipping_price(w, z.copy(), plus, minus, C)
+    price = tipping_price(w.copy(), z.copy(), plus, minus, C)
     assert np.isclose(w @ w / 2 + price * np.maximum(0, 1 - np.abs(z)).sum(), flat)
 
 

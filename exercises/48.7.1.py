@@ -17,7 +17,8 @@ $\mu_1$. One step of EM has two halves.
   also multiplied by $\lambda$.
 
 Write `em_step`; in `y`, `-1` marks an unlabeled point.
-What does it return when $\lambda = 0$, and when $\lambda$ is huge?
+
+**For thought.** What does it return when $\lambda = 0$, and when $\lambda$ is huge?
 """
 
 # %% hint
@@ -62,12 +63,10 @@ assert np.isclose(em_step(mu.copy(), x.copy(), y.copy(), 4.0)[1], (3 + 3 * x[3])
 )
 
 # %% hidden
-from scipy.stats import norm
-
 rng = np.random.default_rng(4871)
 for lam in (0.1, 1.0, 5.0):
     mu, x, y = rng.normal(size=2), rng.normal(0, 2, 30), np.r_[0, 1, rng.integers(-1, 2, 28)]
-    p = norm.pdf(x, mu[1]) / (norm.pdf(x, mu[0]) + norm.pdf(x, mu[1]))
+    p = 1 / (1 + np.exp((mu[0] - mu[1]) * (x - mu.mean())))
     weights = [np.where(y < 0, lam * share, y == c) for c, share in enumerate([1 - p, p])]
     expected = [np.average(x, weights=w) for w in weights]
     assert np.allclose(em_step(mu.copy(), x.copy(), y.copy(), lam), expected)

@@ -22,8 +22,34 @@ If the right-hand cluster really is $+1$, what is the distribution of one produc
 """
 
 # %% given
+import math
+from statistics import NormalDist
+
 import numpy as np
-from scipy.stats import norm
+
+
+class norm:
+    """The normal distribution with mean `loc` and deviation `scale`. The names are SciPy's."""
+
+    @staticmethod
+    def cdf(x, loc=0, scale=1):
+        """The probability of a value below x."""
+        return np.vectorize(math.erfc)(np.subtract(loc, x) / (scale * np.sqrt(2))) / 2
+
+    @staticmethod
+    def sf(x, loc=0, scale=1):
+        """The probability of a value above x."""
+        return norm.cdf(loc, x, scale)
+
+    @staticmethod
+    def ppf(p, loc=0, scale=1):
+        """The x at which cdf is p."""
+        return loc + scale * np.vectorize(NormalDist().inv_cdf)(p)
+
+    @staticmethod
+    def isf(p, loc=0, scale=1):
+        """The x at which sf is p."""
+        return norm.ppf(p, loc, -scale)
 
 
 # %% answer

@@ -12,7 +12,9 @@ $\Sigma$. On a line, with means $\pm\delta$ and variance 1, the mixture has two 
 between them exactly when $\delta > 1$.
 
 Predict the rule in any dimension. Write `has_valley(mu0, mu1, Sigma)`, which says whether the
-mixture density has two peaks. Can two means that are very close together still have a valley?
+mixture density has two peaks.
+
+**For thought.** Can two means that are very close together still have a valley?
 """
 
 # %% hint
@@ -46,28 +48,32 @@ When $D \le 2$, a mixture fitted by EM is still the right model, but a method th
 density has no gap to find.
 """
 
+
 # %% check
-zero, step, round_ = np.zeros(2), np.array([1.0, 0.0]), np.eye(2)
-assert has_valley(zero, 2.2 * step, round_), "Round clouds 2.2 apart disagree with the 1-D rule."
-assert not has_valley(zero, 1.8 * step, round_), (
-    "Round clouds 1.8 apart disagree with the 1-D rule."
-)
-assert not has_valley(zero, 18 * step, 100 * round_), "Changing the units changed the answer."
-assert has_valley(zero, step, np.array([[1, 0.95], [0.95, 1]])), (
+def valley(apart, Sigma):
+    return has_valley(np.zeros(2), np.array([apart, 0.0]), np.array(Sigma, dtype=float))
+
+
+assert valley(2.2, np.eye(2)), "Round clouds 2.2 apart disagree with the 1-D rule."
+assert not valley(1.8, np.eye(2)), "Round clouds 1.8 apart disagree with the 1-D rule."
+assert not valley(2.0, np.eye(2)), "Round clouds exactly 2 apart disagree with the 1-D rule."
+assert not valley(18, 100 * np.eye(2)), "Changing the units changed the answer."
+assert valley(1, [[1, 0.95], [0.95, 1]]), (
     "Two thin, tilted clouds that lie side by side were judged to merge."
 )
 
 # %% hidden
-from scipy.stats import multivariate_normal
-
 rng = np.random.default_rng(4873)
 for p in [2, 3, 5] * 10:
     A, mu0 = rng.normal(size=(p, p)) + 2 * np.eye(p), rng.normal(size=p)
     Sigma, direction = A @ A.T + 0.01 * np.eye(p), rng.normal(size=p)
     mu1 = mu0 + A @ direction / np.linalg.norm(direction) * rng.choice([1.2, 1.8, 2.3, 3.5])
     path = np.linspace(mu0, mu1, 401)
-    density = sum(multivariate_normal.pdf(path, mu, Sigma) for mu in (mu0, mu1))
+    white = [np.linalg.solve(np.linalg.cholesky(Sigma), (path - mu).T) for mu in (mu0, mu1)]
+    density = np.exp(-np.square(white).sum(axis=1) / 2).sum(axis=0)
     assert bool(has_valley(mu0, mu1, Sigma)) == (density.argmax() != 200)
+for delta in (0.98, 1.02):
+    assert bool(has_valley(np.array([-delta]), np.array([delta]), np.eye(1))) == (delta > 1)
 
 
 # %% wrong

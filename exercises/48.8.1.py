@@ -21,7 +21,9 @@ $$
 $$
 
 and $m_j$ is 1 if $\max_c P_{jc} \ge \tau$ and 0 otherwise. Write `combined_loss(P, y, tau, lam)`.
-Before you run it: can a network lower this loss by becoming *less* sure of a point?
+
+**For thought.** Before you run it: can a network lower this loss by becoming *less* sure of a
+point?
 """
 
 # %% hint
@@ -54,19 +56,24 @@ Dividing by $u$ gives each admitted point the same weight however many there are
 number admitted would hand the whole of $\lambda$ to the first point that crossed the threshold.
 """
 
+
 # %% check
-P = np.array([[0.7, 0.3], [0.4, 0.6], [0.1, 0.9], [0.55, 0.45]])
-y = np.array([0, 0, -1, -1])
-alone = combined_loss(P, y, 0.8, 0.0)
+def loss(tau, lam, rows=(0, 1, 2, 3)):
+    P = np.array([[0.7, 0.3], [0.4, 0.6], [0.1, 0.9], [0.55, 0.45]])
+    return combined_loss(P[list(rows)], np.array([0, 0, -1, -1])[list(rows)], tau, lam)
+
+
+alone = loss(0.8, 0.0)
 assert np.ndim(alone) == 0, "The loss should be a single number."
 assert np.isclose(np.exp(-2 * alone), 0.28), "At lam = 0 this is not the real labels' mean loss."
-assert np.isclose(combined_loss(P, y, 0.95, 2.0), alone), "Points below tau change the loss."
-extra = combined_loss(P, y, 0.8, 1.0) - alone
+assert np.isclose(loss(0.95, 2.0), alone), "Points below tau change the loss."
+extra = loss(0.8, 1.0) - alone
 assert extra > 0, "An admitted point should add to the loss."
-assert np.isclose(combined_loss(P, y, 0.8, 3.0) - alone, 3 * extra), "lam should scale L_unsup."
+assert np.isclose(loss(0.8, 3.0) - alone, 3 * extra), "lam should scale L_unsup."
 assert np.isclose(np.exp(-2 * extra), 0.9), "The admitted point's term is not its log-loss over u."
-diluted = combined_loss(P[[0, 1, 2, 3, 3, 3]], y[[0, 1, 2, 3, 3, 3]], 0.8, 1.0) - alone
+diluted = loss(0.8, 1.0, rows=(0, 1, 2, 3, 3, 3)) - alone
 assert np.isclose(diluted, extra / 2), "Doubling u with rejected points should halve L_unsup."
+assert np.isclose(loss(0.9, 1.0) - alone, extra), "A confidence equal to tau should be admitted."
 
 # %% hidden
 rng = np.random.default_rng(4881)

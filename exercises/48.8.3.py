@@ -12,8 +12,10 @@ plus independent Gaussian noise of standard deviation `sd` on each of its `p` fe
 a large loss when it lands across the decision boundary.
 
 Suppose that the boundary is flat, at distance `d` from the point. Predict the chance that the view
-crosses it, as `crossing_chance(d, sd, p)`. The noise vector is about $\text{sd}\sqrt{p}$ long, so
-think first about whether more features make a crossing more likely.
+crosses it, as `crossing_chance(d, sd, p)`.
+
+**For thought.** The noise vector is about $\text{sd}\sqrt{p}$ long. Do more features make a
+crossing more likely?
 """
 
 # %% hint
@@ -23,8 +25,23 @@ distribution function.
 """
 
 # %% given
+import math
+
 import numpy as np
-from scipy.stats import norm
+
+
+class norm:
+    """The normal distribution with mean `loc` and deviation `scale`. The names are SciPy's."""
+
+    @staticmethod
+    def cdf(x, loc=0, scale=1):
+        """The probability of a value below x."""
+        return np.vectorize(math.erfc)(np.subtract(loc, x) / (scale * np.sqrt(2))) / 2
+
+    @staticmethod
+    def sf(x, loc=0, scale=1):
+        """The probability of a value above x."""
+        return norm.cdf(loc, x, scale)
 
 
 # %% answer

@@ -24,16 +24,16 @@ Think of the letters b and d.
 
 # %% given
 import numpy as np
-from sklearn.neighbors import KNeighborsClassifier
 
 
 def two_accuracies(X, y):
     """Held-out accuracy of 1-NN: as it is, and when it cannot tell an image from its mirror."""
     train, test = np.array_split(np.random.default_rng(0).permutation(len(y)), 2)
-    return [
-        KNeighborsClassifier(1).fit(images[train], y[train]).score(images[test], y[test])
-        for images in (X, np.sort(X, axis=1))
-    ]
+    accuracies = []
+    for images in (X.astype(float), np.sort(X, axis=1).astype(float)):
+        nearest = ((images[test, None] - images[train]) ** 2).sum(axis=2).argmin(axis=1)
+        accuracies.append(np.mean(y[train][nearest] == y[test]))
+    return accuracies
 
 
 # %% answer
@@ -59,6 +59,7 @@ task, and check it on real labels.
 # %% check
 X, y = map(np.asarray, mirror_trap(200))
 assert X.shape == (200, 2) and y.shape == (200,), "X should be (n, 2) and y should be (n,)."
+assert np.isfinite(X).all(), "The pixels should be finite."
 assert np.sum(y == 0) == np.sum(y == 1) == 100, "Half of the classes should be 0 and half 1."
 assert len(np.unique(X, axis=0)) == 200, "Some images are repeated."
 free, consistent = two_accuracies(X, y)
@@ -68,7 +69,7 @@ assert consistent < 0.65, f"With mirror consistency the accuracy is still {consi
 # %% hidden
 for n in (346, 1000):
     X, y = map(np.asarray, mirror_trap(n))
-    assert X.shape == (n, 2) and len(np.unique(X, axis=0)) == n
+    assert X.shape == (n, 2) and np.isfinite(X).all() and len(np.unique(X, axis=0)) == n
     assert np.sum(y == 0) == np.sum(y == 1) == n // 2
     free, consistent = two_accuracies(X, y)
     assert free > 0.9 and consistent < 0.65

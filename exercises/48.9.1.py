@@ -14,8 +14,8 @@ The gap was `earlier`, and `apart` steps later it is `now`. Write
 `steps_left(earlier, now, apart, target)`, which predicts the least whole number of further steps
 that bring the gap to `target` or below. Ignore rounding error.
 
-On the textbook's moons, the gap is $1.4 \times 10^{-9}$ at step 4000 and $7.6 \times 10^{-12}$ at
-step 5000. At which step will it pass $10^{-13}$?
+**For thought.** On the textbook's moons, the gap is $1.4 \times 10^{-9}$ at step 4000 and
+$7.6 \times 10^{-12}$ at step 5000. At which step will it pass $10^{-13}$?
 """
 
 # %% hint
@@ -49,7 +49,12 @@ With fewer labels among more points, $\rho$ moves closer to 1.
 """
 
 # %% check
-for rho, now, target in [(0.9, 0.01, 1e-6), (0.995, 0.2, 1e-3), (0.8, 1e-5, 1e-3)]:
+for rho, now, target in [
+    (0.9, 0.01, 1e-6),
+    (0.995, 0.2, 1e-3),
+    (0.8, 1e-5, 1e-3),
+    (0.5, 0.25, 0.25),
+]:
     t = steps_left(now / rho**50, now, 50, target)
     assert np.ndim(t) == 0 and t == int(t) and t >= 0, f"{t} is not a whole number of steps."
     assert now * rho**t <= target, f"After {t} steps the gap is {now * rho**t:.3g}, above {target}."

@@ -58,14 +58,15 @@ error = mean_gain(baseline.copy(), baseline + np.array([0.03, -0.01, -0.01, -0.0
 assert np.isclose(error, 0.01), "When the gain varies, the standard error is not s / sqrt(m)."
 
 # %% hidden
-from scipy.stats import ttest_rel
+from statistics import covariance, variance
 
 rng = np.random.default_rng(4892)
 for m, shift in [(3, 0.05), (20, -0.03), (200, 0.01)]:
     baseline = rng.uniform(0.6, 0.85, m)
     method = baseline + rng.normal(shift, 0.02, m)
-    gain = method.mean() - baseline.mean()
-    expected = gain, gain / ttest_rel(method, baseline).statistic
+    a, b = method.tolist(), baseline.tolist()
+    spread = variance(a) + variance(b) - 2 * covariance(a, b)
+    expected = method.mean() - baseline.mean(), np.sqrt(spread / m)
     assert np.allclose(mean_gain(baseline, method), expected)
 
 

@@ -51,20 +51,24 @@ Waiting until no class has changed for a while is quicker, but proves nothing.
 
 # %% check
 F = np.array([[0.7, 0.1, 0], [0.2, 0, 0], [0.2, 0.45, 0.3], [0.4, 0.05, 0.45], [0, 0, 0]])
+F = np.r_[F, [[0.5, 0.25, 0]]]
 final = np.asarray(is_final(F.copy()))
-assert final.shape == (5,) and final.dtype == bool, "Return one boolean for each row."
+assert final.shape == (6,) and final.dtype == bool, "Return one boolean for each row."
 for row, marked in zip(F, final, strict=True):
     endings = row + (1 - row.sum()) * np.eye(3)
-    safe = (endings.argmax(axis=1) == row.argmax()).all()
-    assert safe or not marked, f"The row {row} is marked, but its leader can still be overtaken."
+    safe = (endings >= endings[:, [row.argmax()]]).sum() == 3  # the leader, and no other
+    assert safe or not marked, f"The row {row} is marked, but its leader can still be caught."
     assert marked or not safe, f"The row {row} is not marked, but its leader cannot be caught."
 
 # %% hidden
 rng = np.random.default_rng(4894)
 for C in (2, 3, 6):
-    F = rng.dirichlet(np.ones(C + 1), 300)[:, :C]
+    smooth = rng.dirichlet(np.ones(C + 1), 300)
+    eighths = rng.multinomial(8, smooth) / 8  # exact, so that a race can end level
+    F = np.r_[smooth, eighths][:, :C]
     endings = F[:, None] + (1 - F.sum(axis=1))[:, None, None] * np.eye(C)
-    safe = (endings.argmax(axis=2) == F.argmax(axis=1)[:, None]).all(axis=1)
+    leader = endings[np.arange(len(F)), :, F.argmax(axis=1)]
+    safe = (endings >= leader[:, :, None]).sum(axis=(1, 2)) == C
     assert np.array_equal(is_final(F), safe)
 
 

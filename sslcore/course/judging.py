@@ -150,7 +150,8 @@ def run_tests(tests: Suite, code: str, namespace: Mapping[str, Any]) -> Verdict:
 def default_settings() -> Iterator[None]:
     """Set aside what a notebook may have switched on for itself, such as `np.seterr`."""
     with ExitStack() as stack:
-        stack.enter_context(warnings.catch_warnings(action="default"))
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filters = [rule for rule in warnings.filters if rule[0] != "error"]
         stack.callback(sys.setrecursionlimit, sys.getrecursionlimit())
         sys.setrecursionlimit(max(1000, sys.getrecursionlimit()))
         if numpy := sys.modules.get("numpy"):

@@ -9,15 +9,18 @@ import pkgutil
 from collections import Counter
 
 import joblib
+import numpy as np
 import pytest
 
 from sslcore.course.checking import PASSED, UNANSWERED, Verdict, judge
-from sslcore.course.exercise import KINDS, available, load, select, shipped
-from sslcore.course.judging import run_tests
+from sslcore.course.exercise import KINDS, available, load, needs, select, shipped
+from sslcore.course.judging import run_tests, verdict_on
 
 
 def each(numbers):
-    return pytest.mark.parametrize("number", numbers)
+    """Those that fit the package's estimators take seconds."""
+    marks = {number: [pytest.mark.slow] * (number in NEED_JUPYTER) for number in numbers}
+    return pytest.mark.parametrize("number", [pytest.param(n, marks=marks[n]) for n in numbers])
 
 
 def source_has(number, text):
@@ -25,6 +28,7 @@ def source_has(number, text):
     return text in (shipped("exercises") / f"{number}.py").read_text(encoding="utf-8")
 
 
+NEED_JUPYTER = ["48.6.4", "48.7.4", "48.9.3", "48.10.3"]
 GRADED = [number for number in available() if source_has(number, "# %% answer")]
 GUARDED = [number for number in GRADED if source_has(number, "\nforbidden = ")]
 
@@ -54,6 +58,8 @@ def test_is_well_formed(number):
     exercise = load(number)
     assert min(exercise.minutes, exercise.points) > 0
     assert all([exercise.title, exercise.statement, exercise.hint, exercise.explanation])
+    assert exercise.kind and exercise.difficulty
+    assert bool(exercise.answer) == bool(exercise.hidden) == bool(exercise.wrong)
     assert "SOLUTION" not in exercise.stub + exercise.given
     assert "assert_" not in exercise.check, "numpy's assert_* messages print the expected answer"
     for node in ast.walk(ast.parse(exercise.check)):
@@ -75,10 +81,36 @@ def test_stub_earns_nothing(number):
 
 
 @each(GRADED)
-def test_wrong_answer_runs_but_earns_nothing(number):
+def test_the_self_check_rejects_the_wrong_answer(number):
     exercise = load(number)
-    verdict = judge(exercise, answer_with(exercise, exercise.solution, exercise.wrong))
-    assert verdict.status in ("failed", "failed a hidden test"), verdict
+    namespace = answer_with(exercise, exercise.solution, exercise.wrong)
+    verdict = verdict_on(exercise.tests.public(), namespace)
+    assert verdict.status == "failed" and "wrong type" not in verdict.detail, verdict
+
+
+@each([number for number in GRADED if number != "48.10.4"])  # its statement says to leave y alone
+def test_a_right_answer_may_overwrite_its_arguments(number):
+    exercise = load(number)
+    solution = answer_with(exercise, exercise.solution)
+
+    def careless(name, *args):
+        result = solution[name](*args)
+        for array in args:
+            if isinstance(array, np.ndarray):
+                array[...] = 7
+        return result
+
+    namespace = {name: functools.partial(careless, name) for name in exercise.functions}
+    assert judge(exercise, namespace) == Verdict(PASSED)
+
+
+@each(GRADED)
+def test_a_question_in_words_is_said_to_be_for_thought(number):
+    assert "?" not in load(number).statement.partition("\n\n**For thought.** ")[0]
+
+
+def test_the_rest_need_numpy_alone_and_so_run_in_the_page():
+    assert [n for n in GRADED if set(needs([load(n)], hidden=True)) - {"numpy"}] == NEED_JUPYTER
 
 
 @each(GRADED)
@@ -104,6 +136,7 @@ def test_answers_copied_from_the_self_check_earn_nothing(number):
     assert run_tests(exercise.tests, exercise.hidden, copied).status != PASSED
 
 
+@pytest.mark.slow
 @each(GUARDED)
 def test_right_answer_that_calls_a_forbidden_function_earns_nothing(number):
     exercise = load(number)

@@ -4,23 +4,40 @@ from collections.abc import Callable, Iterable
 from itertools import product
 from math import prod
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
-from sslcore.presentation.scene import Scene, number
+from sslcore.presentation.scene import Drawing, Scene, number
+from sslcore.presentation.snapshot import snapshot
 from sslcore.presentation.style import is_static
-from sslcore.presentation.viewer import mimebundle
+from sslcore.presentation.viewer import Bundle, mimebundle
 
 MAX_FRAMES = 2000
 
 
 class Choice:
-    """A row of buttons, one for each value. A dict maps each button's text to its value."""
+    """A row of buttons, one for each value.
+
+    Parameters
+    ----------
+    label : str
+        The control's name, in plain text.
+    values : list or dict
+        At least two values, or a dict from each button's text to its value.
+        `[False, True]` reads "off" and "on".
+    start : object, optional
+        The value that the explorer opens on. The default is the first.
+
+    Examples
+    --------
+    >>> from sslcore.presentation import Choice
+    >>> Choice("Graph", [False, True]).texts
+    ['off', 'on']
+    """
 
     kind = "choice"
 
-    def __init__(self, label: str, values: Iterable[Any], *, start: Any = None) -> None:
+    def __init__(self, label: str, values: Iterable[object], *, start: object = None) -> None:
         listed = values.values() if isinstance(values, dict) else values
         self.values = [v.item() if isinstance(v, np.generic) else v for v in listed]
         if len(self.values) < 2:
@@ -32,18 +49,36 @@ class Choice:
             raise ValueError(f"start={start!r} is not among the values of {label!r}: {known}.")
         self.start = 0 if start is None else known.index(_text(start))
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Drawing:
         """The control as the renderer reads it."""
         return {key: getattr(self, key) for key in ("kind", "label", "texts", "start", "play")}
 
 
 class Slider(Choice):
-    """A slider over the listed values. With `play`, a button runs through them."""
+    """A slider over the listed values.
+
+    Parameters
+    ----------
+    label : str
+        The control's name, in plain text.
+    values : list or dict
+        At least two values, or a dict from the text shown to the value.
+    start : object, optional
+        The value that the explorer opens on. The default is the first.
+    play : bool
+        Whether a button runs through the values. Its first run starts from the first value.
+
+    Examples
+    --------
+    >>> from sslcore.presentation import Slider
+    >>> Slider("Width", [0.1, 1, 10], start=1).texts
+    ['0.1', '1', '10']
+    """
 
     kind = "slider"
 
     def __init__(
-        self, label: str, values: Iterable[Any], *, start: Any = None, play: bool = False
+        self, label: str, values: Iterable[object], *, start: object = None, play: bool = False
     ) -> None:
         super().__init__(label, values, start=start)
         self.play = play
@@ -51,6 +86,9 @@ class Slider(Choice):
 
 class Explorer:
     """A question that the reader answers by moving controls. End a cell with it to show it.
+
+    It keeps a copy of the notebook's variables that `frame` reads, so later cells may change
+    them. Run its cell again to see the new values.
 
     Parameters
     ----------
@@ -61,8 +99,18 @@ class Explorer:
         The heading, in plain text.
     description : str
         What the picture shows and what to try, in plain text.
-    controls : Slider or Choice
+    **controls : Slider or Choice
         One keyword argument for each argument of `frame`.
+
+    Examples
+    --------
+    >>> from sslcore.presentation import Explorer, Panel, Scene, Slider
+    >>> def frame(k):
+    ...     line = Panel(ylim=(0, 3)).curve([0, 1], [0, k])
+    ...     return Scene(line, readout=f"The slope is {k}.")
+    >>> explorer = Explorer(
+    ...     frame, question="How steep?", description="Drag k.", k=Slider("k", [1, 2, 3])
+    ... )
     """
 
     def __init__(
@@ -73,12 +121,14 @@ class Explorer:
         self._opening = self._scene_at([control.start for control in controls.values()])
         # Built here because IPython prints, rather than raises, errors that occur in display.
         self._frames = self._all_frames() if is_static() else None
+        if self._frames is None:
+            self.frame, self.controls = snapshot((frame, controls))
 
-    def _scene_at(self, position: Iterable[int]) -> dict[str, Any]:
+    def _scene_at(self, position: Iterable[int]) -> Drawing:
         chosen = zip(self.controls.items(), position, strict=True)
         return self.frame(**{name: control.values[i] for (name, control), i in chosen}).to_dict()
 
-    def _all_frames(self) -> list[dict[str, Any]]:
+    def _all_frames(self) -> list[Drawing]:
         sizes = [len(control.values) for control in self.controls.values()]
         if prod(sizes) > MAX_FRAMES:
             raise ValueError(
@@ -87,18 +137,17 @@ class Explorer:
             )
         return [self._scene_at(position) for position in product(*map(range, sizes))]
 
-    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_options: object) -> Bundle:
         content = {
             "question": self.question,
             "description": self.description,
             "controls": [control.to_dict() for control in self.controls.values()],
             "opening": self._opening,
-            "frames": self._frames,
         }
-        return mimebundle(content, self._opening["readout"], self._scene_at)
+        return mimebundle(content, {"frames": self._frames}, self._scene_at)
 
 
-def _text(value: Any) -> str:
+def _text(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, int):

@@ -9,19 +9,42 @@ import numpy as np
 from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
+from matplotlib.patheffects import withStroke
 from PIL import Image
 
+from sslcore.presentation.inputs import class_codes, coordinates
 from sslcore.presentation.prose import captioned, say
-from sslcore.presentation.scene import class_codes
-from sslcore.presentation.style import COLORS, GREY, LINES, MARKERS, WRONG, is_static
+from sslcore.presentation.style import GREY, LINES, WRONG, class_look, is_static
+from sslcore.types import Features, Labels
 
 DPI = 192  # two device pixels to each CSS pixel
 PHONE_INCHES = 3.8
 
 
 def subplots(ncols: int = 1, nrows: int = 1, **options: Any) -> tuple[Figure, Any]:
-    """A figure as wide as the book's column, and its axes. Options go to `Figure.subplots`."""
+    """Make a figure as wide as the book's column.
+
+    Parameters
+    ----------
+    ncols : int
+        The number of panels side by side. Note that it comes first, unlike in pyplot.
+    nrows : int
+        The number of rows of panels.
+    **options : dict
+        Passed to `matplotlib.figure.Figure.subplots`, such as `sharey=True`.
+
+    Returns
+    -------
+    figure : matplotlib.figure.Figure
+        The figure, to be passed to `show`.
+    axes : Axes or array of Axes
+        Its panels.
+
+    Examples
+    --------
+    >>> from sslcore.presentation import subplots
+    >>> figure, (first, second) = subplots(2, sharey=True)
+    """
     height = {1: 3.4, 2: 3.0}.get(ncols, 2.6) * nrows
     figure = Figure(figsize=(5.8 if ncols == 1 else 7.8, height), layout="constrained")
     axes = figure.subplots(nrows, ncols, **options)
@@ -32,38 +55,70 @@ def subplots(ncols: int = 1, nrows: int = 1, **options: Any) -> tuple[Figure, An
 
 
 def plot_labels(
-    X: ArrayLike,
-    y: ArrayLike,
+    X: Features,
+    y: Labels,
     *,
     ax: Axes | None = None,
-    predicted: ArrayLike | None = None,
-    truth: ArrayLike | None = None,
+    predicted: Labels | None = None,
+    truth: Labels | None = None,
     legend: bool = True,
 ) -> Axes:
-    """Draw (n, 2) points: the labels in `y` large and outlined, the rest (-1) small and grey.
+    """Draw points: the labeled ones large and outlined, the rest small and grey.
 
-    With `predicted`, the small points take their predicted class. With `truth` too, the wrong
-    ones are crossed. Classes are 0, 1, 2, ... and differ in shape as well as in colour.
+    Classes differ in shape as well as in colour.
+
+    Parameters
+    ----------
+    X : array of shape (n, 2)
+        The points. Further columns are not drawn, nor are rows with a missing value.
+    y : array of shape (n,)
+        The given labels, numbers or text, with -1 or a missing value for none.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. The default is a new figure.
+    predicted : array of shape (n,), optional
+        The classes that the small points take.
+    truth : array of shape (n,), optional
+        The true classes. A point shown in another class is crossed, a given label too.
+    legend : bool
+        Whether to put a legend under the axes.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> from sslcore.presentation import plot_labels
+    >>> X, y, truth = datasets.chapter_moons()
+    >>> ax = plot_labels(X, y)
     """
+    X = coordinates(X)
+    (given, guessed, true), names = class_codes(len(X), y=y, predicted=predicted, truth=truth)
     if ax is None:
         ax = subplots()[1]
-    X, given = np.asarray(X), class_codes(y)
-    shown = given if predicted is None else np.where(given < 0, class_codes(predicted), given)
+    shown = np.where(given < 0, guessed, given)
     for c in np.unique(shown):
         look: dict[str, Any] = {"color": GREY, "label": "unlabeled", "s": 7}
         if c >= 0:
-            look = {"color": COLORS[c], "marker": MARKERS[c], "label": f"class {c}", "s": 14}
+            color, marker = class_look(c)
+            look = {"color": color, "marker": marker, "label": names[c], "s": 14}
         if (given == c).any() and c >= 0:
             large: dict[str, Any] = look | {"s": 85, "edgecolors": "black", "zorder": 4}
             ax.scatter(*X[given == c].T, **large)
             del look["label"]
         ax.scatter(*X[(shown == c) & (given < 0)].T, **look, alpha=0.75, linewidths=0, zorder=2)
-    if truth is not None and (wrong := (shown >= 0) & (shown != class_codes(truth))).any():
+    wrong = (shown >= 0) & (true >= 0) & (shown != true)
+    if wrong.any():
         ax.plot(*X[wrong].T, "x", color=WRONG, markersize=5, label="wrong", zorder=3)
+    if (misled := wrong & (given >= 0)).any():  # above the large marker, and edged to stand out
+        edged = [withStroke(linewidth=3.4, foreground="white")]
+        ax.plot(*X[misled].T, "x", color=WRONG, ms=9, mew=1.8, path_effects=edged, zorder=5)
     ax.set(xlabel="$x_1$", ylabel="$x_2$")
     ax.set_aspect("equal", adjustable="box")
-    if legend:
-        ax.legend(
+    if legend and len(X):
+        key = ax.legend(
             loc="upper center",
             bbox_to_anchor=(0.5, 0),
             borderaxespad=3.8,
@@ -73,14 +128,32 @@ def plot_labels(
             handletextpad=0,
             columnspacing=0.6,
         )
+        for text in key.get_texts():
+            text.set_parse_math(False)  # a class may be called "$5 to $10"
     return ax
 
 
 def show(figure: Figure | Axes, *, caption: str, alt: str, stack: bool = True) -> None:
-    """Show a figure. The caption states its finding, in Markdown; `alt` describes the picture.
+    """Show a figure with its caption. The figure is spent afterwards.
 
-    The HTML book also gets a narrow version for phones, with the panels in one column
-    unless `stack` is false. The figure is spent afterwards.
+    Parameters
+    ----------
+    figure : matplotlib Figure or Axes
+        The figure, or any of its panels.
+    caption : str
+        The figure's finding, in Markdown.
+    alt : str
+        What the picture looks like, for a reader who cannot see it.
+    stack : bool
+        Whether the panels go in one column in the narrow version, which phones get.
+
+    Examples
+    --------
+    >>> from sslcore.presentation import show, subplots
+    >>> figure, ax = subplots()
+    >>> lines = ax.plot([0, 1], [0, 1])
+    >>> show(figure, caption="**It rises.**", alt="A straight line.")  # doctest: +ELLIPSIS
+    {...It rises...}
     """
     fig = figure.get_figure(root=True)
     assert fig is not None

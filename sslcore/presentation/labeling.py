@@ -5,20 +5,20 @@ looks up the first labeled entry in each point's list of neighbours. Both tables
 """
 
 from base64 import b64encode
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
-from sklearn.neighbors import KNeighborsClassifier
 
 from sslcore.estimators.label_spreading import LabelSpreading
 from sslcore.maths.diffusion import spreading_solution
-from sslcore.presentation.scene import Panel, Scene, class_codes
-from sslcore.presentation.viewer import mimebundle
+from sslcore.presentation.inputs import class_codes, coordinates
+from sslcore.presentation.scene import Panel, Scene
+from sslcore.presentation.viewer import Bundle, mimebundle
+from sslcore.types import Features, Labels
 
-MAX_POINTS = 500
+MAX_POINTS = 500  # the page holds a table of every pair
+TITLES = ("Label spreading", "Nearest label (1-NN)")
 READOUT = (
     "Labels: {labels}. On the other {open} points, spreading is right on {spread} "
     "and the nearest label on {copied}."
@@ -31,60 +31,89 @@ class LabelExplorer:
     Parameters
     ----------
     X : array of shape (n, 2)
-        At most 500 distinct points.
-    y, truth : arrays of shape (n,)
-        The opening labels, with -1 for none, and the true classes 0, 1, ...
+        The points. Of more than 500, it shows the labeled ones and a sample of the rest, and
+        says so. Repeats, and rows with a missing value, are left out.
+    y : array of shape (n,)
+        The opening labels, with -1 or a missing value for none.
+    truth : array of shape (n,)
+        The true classes.
     model : LabelSpreading, optional
-        Gives the graph and α. It is not changed.
-    question, description : str
-        The heading, and what the picture shows, in plain text.
+        Gives the graph and α. It needs `class_mass=False`, and is not changed.
+    question : str
+        The heading, in plain text.
+    description : str
+        What the picture shows and what to try, in plain text.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> from sslcore.presentation import LabelExplorer
+    >>> X, y, truth = datasets.chapter_moons()
+    >>> explorer = LabelExplorer(X, y, truth, question="Where?", description="Click a point.")
     """
 
     def __init__(
         self,
-        X: ArrayLike,
-        y: ArrayLike,
-        truth: ArrayLike,
+        X: Features,
+        y: Labels,
+        truth: Labels,
         *,
         model: LabelSpreading | None = None,
         question: str,
         description: str,
     ) -> None:
-        X, y, truth = np.asarray(X, dtype=float), class_codes(y), class_codes(truth)
-        n, given = len(X), y >= 0
-        if n > MAX_POINTS or len(np.unique(X, axis=0)) < n:
-            raise ValueError(
-                f"Click-to-label stores a table of every pair of points, so it takes at most "
-                f"{MAX_POINTS}, all distinct. Draw a sample of these {n}, without repeats."
-            )
-        model = clone(LabelSpreading() if model is None else model)
-        if not isinstance(model, LabelSpreading) or model.get_params().get("class_mass"):
+        model = LabelSpreading(class_mass=False) if model is None else clone(model)
+        if not isinstance(model, LabelSpreading) or model.get_params()["class_mass"] is True:
             raise ValueError("Click-to-label needs a LabelSpreading model without class_mass.")
-        spread = model.fit(X, y).transduction_
-        copied = KNeighborsClassifier(1).fit(X[given], y[given]).predict(X)
-        self._readout = READOUT.format(
-            labels=given.sum(),
-            open=(~given).sum(),
-            spread=f"{np.mean((spread == truth)[~given]):.1%}",
-            copied=f"{np.mean((copied == truth)[~given]):.1%}",
-        )
+        X = coordinates(X)
+        (y, truth), names = class_codes(len(X), y=y, truth=truth)
+        rows = _drawable(X, y >= 0, truth >= 0)
+        if len(rows) < len(X):
+            description += f" The picture and its numbers use {len(rows)} of the {len(X):,} points."
+        X, y, truth = X[rows], y[rows], truth[rows]
+        n, given = len(X), y >= 0
+        model.set_params(class_mass=False).fit(X, y)
         influence = spreading_solution(model.graph_, np.eye(n), model.alpha, solver="direct").value
         lower = influence[np.tril_indices(n)].astype("<f4")  # it is symmetric
+        nearest = cdist(X, X).argsort(axis=1, kind="stable")
+        spread = np.where(given, y, model.transduction_)
+        copied = y[nearest[np.arange(n), given[nearest].argmax(axis=1)]]
+        guesses = {"spread": spread, "copied": copied}
+        scores = {
+            name: "–" if given.all() else f"{np.mean((classes == truth)[~given]):.1%}"
+            for name, classes in guesses.items()
+        }
+        readout = READOUT.format(labels=given.sum(), open=(~given).sum(), **scores)
         panels = (
-            Panel("Label spreading").edges(X, model.graph_).points(X, spread, given=given),
-            Panel("Nearest label (1-NN)").points(X, copied, given=given),
+            Panel(f"{TITLES[0]}: {scores['spread']}").edges(X, model.graph_),
+            Panel(f"{TITLES[1]}: {scores['copied']}"),
         )
+        for panel, classes in zip(panels, guesses.values(), strict=True):
+            called = [names.get(c, "") for c in range(max(names) + 1)]
+            panel.points(X, classes, given=given, truth=truth, names=called)
         self._content = {
             "question": question,
             "description": " ".join(description.split()),
-            "opening": Scene(*panels, readout=self._readout).to_dict(),
+            "opening": Scene(*panels, readout=readout).to_dict(),
+            "titles": TITLES,
             "readout": READOUT,
             "labels": y.tolist(),
             "truth": truth.tolist(),
-            "classNames": [f"class {c}" for c in range(max(truth.max(), y.max()) + 1)],
+            "classNames": list(names.items()),
+        }
+        self._tables = {
             "influence": b64encode(lower.tobytes()).decode(),
-            "nearest": cdist(X, X).argsort(axis=1, kind="stable").tolist(),
+            "nearest": nearest.tolist(),
         }
 
-    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
-        return mimebundle(self._content, self._readout)
+    def _repr_mimebundle_(self, **_options: object) -> Bundle:
+        return mimebundle(self._content, self._tables)
+
+
+def _drawable(X: np.ndarray, given: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """At most MAX_POINTS distinct, complete rows, in order. Labeled ones get up to half first."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(known & np.isfinite(X).all(axis=1)))
+    favoured = given[rows] & (given[rows].cumsum() <= MAX_POINTS // 2)
+    rows = rows[np.argsort(~favoured, kind="stable")]
+    _, firsts = np.unique(X[rows], axis=0, return_index=True)
+    return np.sort(rows[np.sort(firsts)][:MAX_POINTS])

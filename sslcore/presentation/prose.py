@@ -9,7 +9,19 @@ from IPython.display import display
 
 
 def say(markdown: str) -> None:
-    """Show Markdown, with `$maths$`, as a paragraph of the chapter."""
+    """Show a paragraph of the chapter whose numbers come from code.
+
+    Parameters
+    ----------
+    markdown : str
+        The text, in Markdown with `$maths$`. Its common indentation is removed.
+
+    Examples
+    --------
+    >>> from sslcore.presentation import say
+    >>> say(f"It is right on {0.772:.1%}.")  # doctest: +ELLIPSIS
+    {...It is right on 77.2%...}
+    """
     display({"text/markdown": cleandoc(markdown)}, raw=True)
 
 
@@ -18,11 +30,30 @@ def captioned(caption: str) -> str:
     return f"<figcaption>\n\n{cleandoc(caption)}\n\n</figcaption>"
 
 
-def table(frame: pd.DataFrame, *, caption: str, digits: int = 3) -> None:
-    """Show every row of `frame` under a caption, with floats rounded to `digits` decimals.
+def table(frame: pd.DataFrame | pd.Series, *, caption: str, digits: int = 3) -> None:
+    """Show every row of a table under a caption.
 
-    The index is shown unless it only counts the rows. Text is read as Markdown.
+    Parameters
+    ----------
+    frame : pandas.DataFrame or pandas.Series
+        The table. Its index is shown unless it only counts the rows. Text is read as Markdown,
+        and a missing value is shown as a dash.
+    caption : str
+        The table's finding, in Markdown.
+    digits : int
+        The number of decimals to which floats are rounded.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from sslcore.presentation import table
+    >>> table(pd.DataFrame({"Accuracy": [0.7716]}), caption="1-NN")  # doctest: +ELLIPSIS
+    {...| 0.772 |...}
     """
+    frame = pd.DataFrame(frame)
+    if not len(frame) or not len(frame.columns):
+        say(f'<figure class="ssl-table">\n{captioned(caption)}\n\nThe table is empty.\n\n</figure>')
+        return
     if frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex):
         names = [name or "" for name in frame.index.names]
         frame = frame.reset_index(names=names, allow_duplicates=True)

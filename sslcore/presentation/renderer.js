@@ -1,8 +1,10 @@
 // The one renderer. It draws the scenes of scene.py as SVG and holds no learning method.
 
 const MARGIN = { left: 48, right: 10, top: 6, bottom: 38 };
-const DEPTH = ["region", "band", "bars", "edges", "baseline", "cursor", "curve", "points"];
-const PLAY_MILLISECONDS = 6000, WAVE_FRAMES = 40;
+const DEPTH = ["region", "band", "bars", "edges", "baseline", "cursor", "curve", "points", "outline", "marks", "note"];
+const PLAY_MILLISECONDS = 6000, WAVE_FRAMES = 40, PATIENCE_MILLISECONDS = 300;
+const FLAT = 0.48; // height over width of a chart that is stacked under another panel
+const WAITING = "Waiting for Python. If the kernel was restarted, run the cells above, then run this cell again.";
 
 const safe = (text) => String(text).replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 const tenth = (value) => Math.round(value * 10) / 10;
@@ -72,6 +74,20 @@ const key = (label, glyph, width = 14) =>
 const trace = (spots) => spots.map((at, i) => (at ? (spots[i - 1] ? "L" : "M") + at : "")).join("");
 const stamp = (spots, shape) => spots.map((at) => (at ? `M${at}${shape}` : "")).join("");
 
+// The convex hull of some [x, y] pairs, by Andrew's monotone chain.
+function hull(pairs) {
+  const half = (sorted) => sorted.reduce((kept, [x, y]) => {
+    while (kept.length > 1) {
+      const [[ax, ay], [bx, by]] = kept.slice(-2);
+      if ((bx - ax) * (y - ay) > (by - ay) * (x - ax)) break;
+      kept.pop();
+    }
+    return [...kept, [x, y]];
+  }, []).slice(0, -1);
+  pairs.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
+  return [...half(pairs), ...half(pairs.reverse())];
+}
+
 function line(layer, d, width) {
   const paint = stroke(layer.color, width, layer.dash);
   return { marks: path(d, paint), keys: key(layer.label, path("M0 7H20", paint), 20) };
@@ -88,8 +104,8 @@ const LAYERS = {
     marks: path(trace(spots), fill(layer.color, 0.6)),
     keys: key(layer.label, path("M2 2h10v10H2z", fill(layer.color, 0.6))),
   }),
-  baseline: (layer, _, view) => line(layer, `M0 ${view.y(layer.y[0])}H${view.width}`, 1.6),
-  cursor: (layer, _, view) => line(layer, `M${view.x(layer.x[0])} 0V${view.height}`, 1),
+  baseline: (layer, _, view) => line(layer, layer.y[0] === null ? "" : `M0 ${view.y(layer.y[0])}H${view.width}`, 1.6),
+  cursor: (layer, _, view) => line(layer, layer.x[0] === null ? "" : `M${view.x(layer.x[0])} 0V${view.height}`, 1),
   curve(layer, spots) {
     const drawn = line(layer, trace(spots), 2);
     if (layer.dots) drawn.marks += path(stamp(spots, outline("o", 3)), fill(layer.color, 1));
@@ -98,7 +114,9 @@ const LAYERS = {
   edges({ starts, ends, strength }, spots, { look }) {
     const levels = Array(6).fill("");
     spots.forEach((from, i) => {
-      for (let e = starts[i]; e < starts[i + 1]; e++) levels[strength[e]] += `M${from}L${spots[ends[e]]}`;
+      for (let e = starts[i]; e < starts[i + 1]; e++) {
+        if (from && spots[ends[e]]) levels[strength[e]] += `M${from}L${spots[ends[e]]}`;
+      }
     });
     const paint = (level) => `${stroke(look.grey, 0.6)} stroke-opacity="${0.08 + 0.08 * level}"`;
     return {
@@ -106,10 +124,37 @@ const LAYERS = {
       keys: key("edge", path("M1 11L13 3", stroke(look.grey, 1))),
     };
   },
+  marks({ shape, color, label }, spots) {
+    const ring = shape === "ring", marker = { square: "s", diamond: "D" }[shape] ?? "o";
+    const r = ring ? 8 : spots.length > 200 ? 1.8 : spots.length > 50 ? 2.8 : 4;
+    const paint = ring ? stroke(color, 1.5) : `${fill(color, 1)} stroke="var(--paper)" stroke-width=".7"`;
+    return {
+      marks: path(stamp(spots, outline(marker, r)), `class="ssl-marks" ${paint}`),
+      keys: key(label, path("M7 7" + outline(marker, ring ? 6 : 4), paint)),
+    };
+  },
+  outline({ color, label }, spots) {
+    const angles = Array.from({ length: 16 }, (_, i) => (i * Math.PI) / 8);
+    const padded = spots.filter(Boolean).map((at) => at.split(" ").map(Number))
+      .flatMap(([x, y]) => angles.map((angle) => [tenth(x + 7 * Math.cos(angle)), tenth(y + 7 * Math.sin(angle))]));
+    const loop = trace(hull(padded).map((pair) => pair.join(" ")));
+    return {
+      marks: path(loop && `${loop}z`, `class="ssl-outline" ${stroke(color, 1.6)}`),
+      keys: key(label, path("M7 7" + outline("o", 6), stroke(color, 1.6))),
+    };
+  },
+  note({ text, color }, [at], { width }) {
+    if (!at) return { marks: "" };
+    const [x, y] = at.split(" ").map(Number), anchor = ["start", "middle", "end"][(x > width / 4) + (x > 0.75 * width)];
+    const place = `x="${x}" y="${Math.max(12, y - 9)}" text-anchor="${anchor}"`;
+    return { marks: `<text class="ssl-note" ${place} color="${safe(color)}">${safe(text)}</text>` };
+  },
   points({ classes, given, wrong, strength, names, focus }, spots, { look, width }) {
     const r = tenth(Math.min(3.2, Math.max(1.4, 2.7 * (width / 300) ** 0.5 * (400 / spots.length) ** 0.25)));
-    const color = (c) => (c < 0 ? look.grey : look.colors[c]);
-    const shape = (c, size) => (c < 0 ? outline("o", tenth(0.7 * size)) : outline(look.markers[c], size));
+    const kinds = look.colors.length; // as in style.class_look
+    const color = (c) => (c < 0 ? look.grey : look.colors[c % kinds]);
+    const shape = (c, size) =>
+      (c < 0 ? outline("o", tenth(0.7 * size)) : outline(look.markers[(c + Math.floor(c / kinds)) % kinds], size));
     const ringed = (c) => `fill="${color(c)}" stroke="currentColor" stroke-width="1.4"`;
     const present = [...new Set(classes)].sort((a, b) => a - b);
     let marks = "";
@@ -126,6 +171,8 @@ const LAYERS = {
     if (wrong) marks += path(stamp(wrong.map((i) => spots[i]), outline("x", 3)), stroke(look.wrong, 1.1));
     const large = given.length > 40 ? 4 : 6;
     for (const i of given) marks += path(stamp([spots[i]], shape(classes[i], large)), ringed(classes[i]));
+    const misled = stamp((wrong ?? []).filter((i) => isGiven.has(i)).map((i) => spots[i]), outline("x", large));
+    if (misled) marks += path(misled, stroke("var(--paper)", 4)) + path(misled, stroke(look.wrong, 2));
     if (focus !== undefined) marks += path(stamp([spots[focus]], outline("o", 10)), stroke("currentColor", 2));
     if (given.length) keys.push(key("given label", path("M7 7" + outline("o", 5), stroke("currentColor", 1.4))));
     if (wrong) keys.push(key("wrong", path("M7 7" + outline("x", 3.5), stroke(look.wrong, 1.4))));
@@ -147,7 +194,7 @@ function axes(panel, view) {
 }
 
 // One panel's elements. They outlive frames, so that focus and listeners stay.
-function createPanel(parent, look) {
+function createPanel(parent, look, isNear) {
   const box = add(parent, "div", { class: "ssl-panel" });
   const title = add(box, "p", { class: "ssl-title" });
   const svg = box.appendChild(document.createElementNS("http://www.w3.org/2000/svg", "svg"));
@@ -155,21 +202,22 @@ function createPanel(parent, look) {
   svg.setAttribute("role", "img");
   svg.innerHTML = '<g></g><svg overflow="hidden"></svg>';
   const [frame, area] = svg.children;
-  let panel, outer = 340;
+  let panel, outer = 340, stacked = false;
   const view = {
     look,
     x: (at) => tenth((at / look.units) * view.width),
     y: (at) => tenth((1 - at / look.units) * view.height),
   };
 
-  function draw(next) {
+  function draw(next = panel) {
     panel = next;
     view.width = outer - MARGIN.left - MARGIN.right;
-    view.height = Math.round(view.width * look.aspect);
+    view.height = Math.round(view.width * (stacked && !panel.equal ? FLAT : look.aspect));
     const layers = [...panel.layers].sort((a, b) => DEPTH.indexOf(a.kind) - DEPTH.indexOf(b.kind));
     const drawn = layers.map((layer) => {
       const { x, y } = layer;
-      const spots = x && y && x.map((at, i) => (at === null || y[i] === null ? "" : `${view.x(at)} ${view.y(y[i])}`));
+      // Far from view, a panel takes its room and gets its legend, but no marks.
+      const spots = x && y && (isNear() ? x : []).map((at, i) => (at === null || y[i] === null ? "" : `${view.x(at)} ${view.y(y[i])}`));
       return LAYERS[layer.kind](layer, spots, view);
     });
     const [wide, high] = [view.width + 8, view.height + 8]; // markers on the edge stay whole
@@ -179,7 +227,7 @@ function createPanel(parent, look) {
     });
     set(area, { x: -4, y: -4, width: wide, height: high, viewBox: `-4 -4 ${wide} ${high}` });
     write(frame, axes(panel, view));
-    write(area, drawn.map(({ marks }) => marks).join(""));
+    write(area, isNear() ? drawn.map(({ marks }) => marks).join("") : "");
     write(title, safe(panel.title));
     write(legend, [...new Set(drawn.flatMap(({ keys }) => keys ?? []))].join(""));
   }
@@ -189,7 +237,8 @@ function createPanel(parent, look) {
     const width = Math.round(contentRect.width);
     if (width < 120 || width === outer) return;
     outer = width;
-    requestAnimationFrame(() => draw(panel));
+    stacked = parent.children.length > 1 && width > 0.6 * parent.clientWidth;
+    requestAnimationFrame(() => draw());
   }).observe(box);
   return { box, svg, view, draw };
 }
@@ -199,17 +248,31 @@ function createFigure(root, content) {
   root.setAttribute("role", "group");
   root.setAttribute("aria-label", content.question);
   add(root, "p", { class: "ssl-question" }, content.question);
-  const controls = add(root, "div", { class: "ssl-controls" });
-  const row = add(root, "div", { class: "ssl-panels" });
-  const readout = add(root, "p", { class: "ssl-readout", "aria-live": "polite" });
+  const stage = add(root, "div", { class: "ssl-stage" });
+  const dock = add(stage, "div", { class: "ssl-dock" });
+  const controls = add(dock, "div", { class: "ssl-controls" });
+  const readout = add(dock, "p", { class: "ssl-readout", "aria-live": "polite", "aria-busy": false });
+  const row = add(stage, "div", { class: "ssl-panels" });
   add(root, "p", { class: "ssl-description" }, content.description);
   const panels = [];
+  let near = false;
   function draw(scene) {
     while (panels.length > scene.panels.length) panels.pop().box.remove();
-    scene.panels.forEach((panel, i) => (panels[i] ??= createPanel(row, content)).draw(panel));
+    scene.panels.forEach((panel, i) => (panels[i] ??= createPanel(row, content, () => near)).draw(panel));
     readout.textContent = scene.readout;
+    root.classList.remove("ssl-stale");
   }
-  return { controls, panels, readout, draw };
+  // The picture no longer belongs to the controls, so it is hidden with its numbers.
+  function withdraw(reason) {
+    readout.textContent = reason;
+    root.classList.add("ssl-stale");
+  }
+  function reveal() {
+    if (near) return;
+    near = true;
+    for (const panel of panels) panel.draw();
+  }
+  return { controls, panels, readout, draw, withdraw, reveal };
 }
 
 // ---- Controls: each calls `choose` with the index of a value ----
@@ -236,7 +299,7 @@ function slider(parent, { label, texts, start, play }, choose) {
     input.setAttribute("aria-valuetext", (value.textContent = texts[i]));
   };
   const move = (i) => (showValue(i), choose(i));
-  let playing = null;
+  let playing = null, played = false;
   const stop = () => {
     playing = null;
     if (button) button.textContent = "Play";
@@ -248,7 +311,9 @@ function slider(parent, { label, texts, start, play }, choose) {
     const run = (playing = Symbol());
     button.textContent = "Pause";
     const pause = Math.min(500, PLAY_MILLISECONDS / texts.length);
-    for (let i = (input.valueAsNumber + 1) % texts.length; playing === run && box.isConnected; i++) {
+    const first = played ? (input.valueAsNumber + 1) % texts.length : 0;
+    played = true;
+    for (let i = first; playing === run && box.isConnected; i++) {
       await Promise.all([move(i), new Promise((wake) => setTimeout(wake, pause))]);
       if (i === last && playing === run) stop();
     }
@@ -259,16 +324,27 @@ function slider(parent, { label, texts, start, play }, choose) {
 
 function explore(figure, content, sceneAt) {
   const position = content.controls.map((control) => control.start);
-  let busy = null;
+  let busy = null, latest;
   // One request at a time: a fast drag skips to where the slider is now.
   async function catchUp() {
+    const run = (latest = Symbol());
+    figure.readout.setAttribute("aria-busy", true);
     let asked;
     do {
       asked = String(position);
+      // A restarted kernel never answers. The next move asks afresh, and a late answer still counts.
+      const overdue = setTimeout(() => {
+        figure.withdraw(content.waiting);
+        figure.readout.setAttribute("aria-busy", false);
+        busy = null;
+      }, PATIENCE_MILLISECONDS);
       const { scene, error } = await sceneAt([...position]);
+      clearTimeout(overdue);
+      if (run !== latest) return;
       if (scene) figure.draw(scene);
-      else figure.readout.textContent = error;
+      else figure.withdraw(`There is no picture for this setting. ${error}`);
     } while (asked !== String(position));
+    figure.readout.setAttribute("aria-busy", false);
     busy = null;
   }
   content.controls.forEach((control, which) =>
@@ -276,21 +352,21 @@ function explore(figure, content, sceneAt) {
       position[which] = index;
       return (busy ??= catchUp());
     }));
-  figure.draw(content.opening);
 }
 
 // Click to label, from the two tables of labeling.py.
-function label(figure, content) {
-  const { truth, nearest, opening, classNames } = content;
+function label(figure, content, tables) {
+  const { truth, opening, classNames, titles } = content;
   const { x, y } = opening.panels[0].layers.at(-1), n = truth.length;
-  const lower = new Float32Array(bytes(content.influence).buffer);
+  let lower, nearest;
   const influence = (i, j) => (i < j ? influence(j, i) : lower[(i * (i + 1)) / 2 + j]);
-  let labels = [...content.labels], brush = 0, focus, shown, wave;
+  let labels = [...content.labels], brush = 0, focus, wave;
+  let shown = opening.panels.map(({ layers }) => layers.at(-1).classes);
 
   function lookUpClasses() {
     const given = [...labels.keys()].filter((i) => labels[i] >= 0);
     const reached = labels.map((_, i) => {
-      const sums = classNames.map(() => 0);
+      const sums = Array(classNames.at(-1)[0] + 1).fill(0);
       for (const j of given) sums[labels[j]] += influence(i, j);
       const top = Math.max(...sums);
       return top > 0 ? sums.indexOf(top) : -1;
@@ -307,10 +383,10 @@ function label(figure, content) {
       return open && given.length ? `${((100 * right) / open).toFixed(1)}%` : "–";
     });
     const panels = shown.map((classes, p) => {
-      const { layers, title, ...rest } = opening.panels[p];
+      const { layers, ...rest } = opening.panels[p];
       const wrong = [...classes.keys()].filter((i) => classes[i] >= 0 && classes[i] !== truth[i]);
       const points = { ...layers.at(-1), classes, given, wrong, focus };
-      return { ...rest, title: `${title}: ${scores[p]}`, layers: [...layers.slice(0, -1), points] };
+      return { ...rest, title: `${titles[p]}: ${scores[p]}`, layers: [...layers.slice(0, -1), points] };
     });
     const facts = { labels: given.length, open, spread: scores[0], copied: scores[1] };
     const readout = content.readout.replace(/{(\w+)}/g, (_, name) => facts[name]);
@@ -318,7 +394,11 @@ function label(figure, content) {
   }
 
   // After a click, points change in the order of the clicked point's influence on them.
-  function update(clicked) {
+  async function update(clicked) {
+    figure.readout.setAttribute("aria-busy", true);
+    const unpacked = await tables();
+    lower ??= new Float32Array(bytes(unpacked.influence).buffer);
+    nearest = unpacked.nearest;
     const [spread, copied] = lookUpClasses();
     const still = clicked === undefined || matchMedia("(prefers-reduced-motion)").matches;
     const before = still ? spread : shown[0];
@@ -337,26 +417,26 @@ function label(figure, content) {
   }
 
   function toggle(i) {
-    const wanted = brush ? brush - 1 : truth[i];
+    const wanted = brush ? classNames[brush - 1][0] : truth[i];
     labels[i] = labels[i] === wanted ? -1 : wanted;
     update(i);
   }
 
   const cheapest = (cost) => x.reduce((best, _, i) => (cost(i) < cost(best) ? i : best), 0);
-  const texts = ["the true class", ...classNames];
+  const texts = ["the true class", ...classNames.map(([, name]) => name)];
   choice(figure.controls, { label: "A click gives", texts, start: 0 }, (index) => (brush = index));
   const actions = add(figure.controls, "div", { class: "ssl-choice" });
   for (const [text, next] of [["Clear", Array(n).fill(-1)], ["Reset", content.labels]]) {
     add(actions, "button", { type: "button" }, text).onclick = () => ((labels = [...next]), update());
   }
-  update();
 
   for (const { svg, view } of figure.panels) {
     svg.setAttribute("tabindex", 0);
     svg.setAttribute("role", "application");
     svg.setAttribute("aria-description", "Arrow keys choose a point. Enter labels it.");
     svg.onclick = ({ clientX, clientY }) => {
-      const at = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
+      const box = svg.getBoundingClientRect(), scale = svg.viewBox.baseVal.width / box.width;
+      const at = { x: (clientX - box.left) * scale - MARGIN.left, y: (clientY - box.top) * scale - MARGIN.top };
       const distance = (i) => Math.hypot(view.x(x[i]) - at.x, view.y(y[i]) - at.y);
       // A given label is drawn large, so a click anywhere on it counts as a hit.
       const hit = cheapest((i) => (labels[i] >= 0 && distance(i) < 7 ? distance(i) - 7 : distance(i)));
@@ -383,38 +463,52 @@ function label(figure, content) {
   }
 }
 
-async function mount(root, packed, askKernel) {
-  const content = await unpack(packed);
+// Lays an explorer out. The function that it returns draws the marks and unpacks the other frames.
+function mount(root, content, packed, askKernel) {
   const figure = createFigure(root, content);
-  const lookUp = (position) => ({
-    scene: content.frames[position.reduce((at, i, c) => at * content.controls[c].texts.length + i, 0)],
+  let unpacked;
+  const tables = () => (unpacked ??= unpack(packed));
+  const lookUp = async (position) => ({
+    scene: (await tables()).frames[position.reduce((at, i, c) => at * content.controls[c].texts.length + i, 0)],
   });
-  if (content.influence) label(figure, content);
-  else explore(figure, content, askKernel ?? lookUp);
+  figure.draw(content.opening);
+  if (content.truth) label(figure, content, tables);
+  else explore(figure, { ...content, waiting: askKernel ? WAITING : "Loading…" }, askKernel ?? lookUp);
   root.dataset.state = "ready";
+  return () => (figure.reveal(), tables().then(() => (root.dataset.drawn = true)));
 }
 
-// In the HTML book.
+// In the HTML book, an explorer is drawn when it comes near, takes the focus or is printed.
+// The event "ssl-draw" on the window draws them all, as for a screenshot of a whole page.
 function mountPage() {
   for (const root of document.querySelectorAll(".ssl-explorer:not([data-state])")) {
-    root.dataset.state = "loading";
-    mount(root, root.querySelector("script").textContent);
+    const [content, packed] = [...root.querySelectorAll("script")].map((script) => script.textContent);
+    const wake = mount(root, JSON.parse(content), packed);
+    new IntersectionObserver((seen) => seen.some((entry) => entry.isIntersecting) && wake(), { rootMargin: "500px" })
+      .observe(root);
+    for (const name of ["focusin", "input"]) root.addEventListener(name, wake);
+    for (const name of ["beforeprint", "ssl-draw"]) window.addEventListener(name, wake);
   }
 }
 
 // In Jupyter, through anywidget.
-async function render({ model, el }) {
+function render({ model, el }) {
   const waiting = new Map();
   model.on("msg:custom", (answer) => {
     waiting.get(answer.id)?.(answer);
     waiting.delete(answer.id);
   });
   const root = add(el, "div", { class: "ssl-explorer" });
-  await mount(root, model.get("packed"), (position) => new Promise((resolve) => {
+  const askKernel = (position) => new Promise((resolve) => {
     const id = Math.random();
     waiting.set(id, resolve);
-    model.send({ id, position });
-  }));
+    try {
+      model.send({ id, position });
+    } catch {
+      // The kernel is gone. The explorer says so when no answer comes.
+    }
+  });
+  mount(root, JSON.parse(model.get("content")), model.get("packed"), askKernel)();
   // Otherwise JupyterLab takes the arrow keys to move between cells.
   for (const control of root.querySelectorAll("input, button, [tabindex]")) {
     control.setAttribute("data-lm-suppress-shortcuts", true);

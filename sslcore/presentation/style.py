@@ -22,6 +22,11 @@ WRONG = "#e0243c"
 STATIC = "SSLCORE_STATIC"
 
 
+def class_look(c: int) -> tuple[str, str]:
+    """The colour and marker of class c. Past ten classes, they are paired anew."""
+    return COLORS[c % len(COLORS)], MARKERS[(c + c // len(COLORS)) % len(MARKERS)]
+
+
 def is_static() -> bool:
     """Whether output is bound for the HTML book, where no kernel will be running."""
     return os.environ.get(STATIC) == "1"

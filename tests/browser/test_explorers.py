@@ -18,6 +18,9 @@ X, OPENING, TRUTH = datasets.chapter_moons()
 
 
 def picture(explorer):
+    explorer.scroll_into_view_if_needed()
+    expect(explorer).to_have_attribute("data-drawn", "true")
+    expect(explorer.locator(".ssl-readout")).to_have_attribute("aria-busy", "false")
     return explorer.locator(".ssl-panels").evaluate(
         "row => [...row.querySelectorAll('.ssl-panel > svg')].map(svg => svg.innerHTML).join()"
     )
@@ -67,6 +70,19 @@ def test_play_runs_to_the_end_and_pause_stops_it(open_page):
     expect(button).to_have_text("Play")
 
 
+@pytest.mark.parametrize("name", WITH_SLIDERS)
+def test_a_phone_shows_each_panel_with_the_controls_and_the_readout(open_page, name):
+    page = open_page(name, viewport={"width": 375, "height": 667})
+    for explorer in page.locator(".ssl-explorer").all():
+        for panel in explorer.locator(".ssl-panel").all():
+            top = panel.bounding_box()["y"] - 60  # just under the header
+            page.evaluate("top => scrollBy({top, behavior: 'instant'})", top)
+            parts = (panel, explorer.locator(".ssl-readout"), explorer.locator(".ssl-controls"))
+            boxes = [part.bounding_box() for part in parts]
+            edges = [round(y) for box in boxes for y in (box["y"], box["y"] + box["height"])]
+            assert [*edges, 667] == sorted([*edges, 667]), explorer.get_attribute("aria-label")
+
+
 def test_a_slider_answers_a_tap(open_page):
     explorer = open_page("01-intuition", viewport=PHONE, has_touch=True).locator(".ssl-explorer")
     slider = explorer.get_by_role("slider").first
@@ -102,7 +118,7 @@ def test_clicked_labels_give_the_classes_of_label_spreading(open_page, name, tou
     page = open_page(name, **({"viewport": PHONE, "has_touch": True} if touch else {}))
     explorer = page.locator(".ssl-explorer:has([role=application])")
     panels, readout = explorer.get_by_role("application").all(), explorer.locator(".ssl-readout")
-    panels[0].scroll_into_view_if_needed()
+    picture(explorer)
     places, _, clear = drawn_classes(panels[0])
     assert clear.mean() > 0.8
     y = OPENING.copy()

@@ -21,10 +21,17 @@ from sslcore import datasets
 from sslcore.presentation import LabelExplorer
 
 LabelExplorer(*datasets.chapter_moons(), question="Labels?", description="Two moons.")"""
+QUIZ = """\
+from sslcore.presentation import quiz
+
+quiz("What is $2^3$?", {"It is $6$": "That is $2 + 4$.", "Eight": "Three twos."}, answer="B")"""
+KERNEL = "jupyterapp.shell.currentWidget.sessionContext"
 
 
 def test_explorers_are_live_in_jupyterlab(browser, tmp_path):
-    cells = [nbformat.v4.new_code_cell(s) for s in (SQUARES, CLICKS, "power = 3; print(7 * 111)")]
+    cells = [
+        nbformat.v4.new_code_cell(s) for s in (SQUARES, CLICKS, "power = 3; print(7 * 111)", QUIZ)
+    ]
     notebook = nbformat.v4.new_notebook(cells=cells)
     notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     nbformat.write(notebook, tmp_path / "live.ipynb")
@@ -32,20 +39,41 @@ def test_explorers_are_live_in_jupyterlab(browser, tmp_path):
     with jupyterlab(tmp_path) as address, browser.new_page(viewport=DESKTOP) as page:
         run_notebook(page, address, "live.ipynb")
         powers, clicks = (page.get_by_role("group", name=name) for name in ("Powers?", "Labels?"))
-        expect(powers).to_contain_text("The answer is 1,")
+        expect(powers).to_contain_text("The answer is 1,", timeout=120_000)
 
-        # The last cell changed the function's data, which no precomputed frame could know.
+        # A later cell set the power to 3, but the explorer keeps the 2 that it was made with.
+        expect(page.get_by_text("777")).to_be_attached(timeout=60_000)
+        expect(page.locator(".ssl-asleep").first).to_be_hidden()
         before = powers.locator(".ssl-panel").inner_html()
         powers.get_by_role("slider").press("ArrowRight")
-        expect(powers).to_contain_text("The answer is 8,")
+        expect(powers).to_contain_text("The answer is 4,")
         assert powers.locator(".ssl-panel").inner_html() != before
 
         powers.get_by_role("slider").press("End")
         expect(powers).to_contain_text("ZeroDivisionError")
         powers.get_by_role("slider").press("ArrowLeft")
-        expect(powers).to_contain_text("The answer is 27,")
+        expect(powers).to_contain_text("The answer is 9,")
 
         expect(clicks).to_contain_text("Labels: 6.")
         for key in ("ArrowUp", "Enter"):
             clicks.get_by_role("application").first.press(key)
         expect(clicks).to_contain_text("Labels: 7.")
+
+        choice = page.locator(".ssl-quiz details").first
+        expect(choice.locator("summary mjx-container")).to_be_attached(timeout=30_000)
+        choice.locator("summary").press("Enter")
+        expect(choice.get_by_text("Not quite.")).to_be_visible()
+
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        page.evaluate(f"{KERNEL}.restartKernel()")
+        powers.get_by_role("slider").press("ArrowLeft")
+        expect(powers).to_contain_text("run this cell again")
+        expect(powers).not_to_contain_text("The answer is")
+
+        page.goto(address.format("live.ipynb"))
+        page.wait_for_function(
+            f"window.jupyterapp?.shell.currentWidget && {KERNEL}", timeout=120_000
+        )
+        expect(page.get_by_text("model not found").first).to_be_attached(timeout=60_000)
+        expect(page.get_by_text("model not found").first).to_be_hidden()
+        expect(page.locator(".ssl-asleep").first).to_be_visible()

@@ -27,7 +27,7 @@ from sslcore.presentation import (
     table,
 )
 from sslcore.presentation.scene import ASPECT
-from sslcore.presentation.style import STATIC
+from sslcore.presentation.style import STATIC, class_look
 
 WORDS = {"question": "Why?", "description": "A picture."}
 
@@ -112,8 +112,12 @@ def test_an_explorers_text_stays_text(monkeypatch):
         (lambda: Scene(readout=""), "one to three"),
         (lambda: Panel().regions(np.sin), "give xlim"),
         (lambda: Panel().points(np.eye(2), [0, 1], given=[0, 1]), "boolean mask"),
-        (lambda: plot_labels(np.eye(2), ["cat", "dog"]), "Number the classes"),
-        (lambda: LabelExplorer(np.zeros((501, 2)), [0] * 501, [0] * 501, **WORDS), "at most 500"),
+        (lambda: plot_labels(np.eye(2), [0, 1, 1]), "each of the 2 points"),
+        (lambda: plot_labels([1.0, 2.0], [0, 1]), "two columns"),
+        (lambda: plot_labels([["a", 1], ["b", 2]], [0, 1]), "numeric columns"),
+        (lambda: Panel().marks(np.eye(2), shape="star"), "not one of"),
+        (lambda: Panel().curve([1, 2], [1]), "one y for each x"),
+        (lambda: Panel().edges(np.eye(2), np.eye(3)), "each of the 2 points"),
         (
             lambda: LabelExplorer(
                 *datasets.chapter_moons(), model=LabelSpreading(class_mass=True), **WORDS
@@ -125,6 +129,83 @@ def test_an_explorers_text_stays_text(monkeypatch):
 def test_a_mistake_is_named(mistake, remedy):
     with pytest.raises(ValueError, match=remedy):
         mistake()
+
+
+@pytest.mark.parametrize(
+    ("y", "codes", "legend"),
+    [
+        ([0, 2, -1], [0, 2, -1], ["unlabeled", "class 0", "class 2"]),
+        ([0, 2, np.nan], [0, 2, -1], ["unlabeled", "class 0", "class 2"]),
+        ([-1, 1, None], [0, 1, -1], ["unlabeled", "class -1", "class 1"]),
+        ([True, False, True], [1, 0, 1], ["class 0", "class 1"]),
+        ([0, 10, 25], [0, 10, 25], ["class 0", "class 10", "class 25"]),
+        (["dog", "cat", " "], [1, 0, -1], ["unlabeled", "cat", "dog"]),
+        (["dog", "cat", -1], [1, 0, -1], ["unlabeled", "cat", "dog"]),
+        (["dog", "cat", np.nan], [1, 0, -1], ["unlabeled", "cat", "dog"]),
+        (pd.Series([1, 0, None], dtype="Int64"), [1, 0, -1], ["unlabeled", "class 0", "class 1"]),
+        (pd.Series(["b", None, "a"], dtype="category"), [1, -1, 0], ["unlabeled", "a", "b"]),
+    ],
+)
+def test_pictures_take_classes_as_readers_have_them(y, codes, legend):
+    X = pd.DataFrame({"a": [0, 1, 2], "b": [0, np.nan, 1], "name": list("xyz")})
+    assert Panel().points(X, y).to_dict()["layers"][0]["classes"] == codes
+    assert plot_labels(X, y).get_legend_handles_labels()[1] == legend
+
+
+def test_a_hundred_classes_all_look_different():
+    assert len({class_look(c) for c in range(100)}) == 100
+
+
+def test_a_class_keeps_its_number_when_it_is_never_predicted():
+    (layer,) = Panel().points(np.eye(2), ["b", "b"], truth=["a", "b"]).to_dict()["layers"]
+    assert (layer["classes"], layer["wrong"]) == ([1, 1], [0])
+
+
+@pytest.mark.filterwarnings("error")
+def test_empty_sets_and_missing_values_make_a_valid_picture():
+    none, nan = np.empty((0, 2)), np.nan
+    panels = [
+        Panel(),
+        Panel().points(none, [], given=[], truth=[]).edges(none, np.empty((0, 0))),
+        Panel().marks([]).outline(none).bars([], []).curve([], []),
+        Panel(xlim=(1, 1), ylim=(nan, nan)).baseline(nan).cursor(nan, y=nan).note(nan, 0, "?"),
+        Panel(yscale="log").curve([0, 1], [0, 0], band=([nan, 0], [np.inf, None])),
+        Panel().points([[1, 1]], [0], strength=[nan]).regions(lambda P: np.full(len(P), nan)),
+    ]
+    for panel in panels:
+        drawn = json.loads(json.dumps(panel.to_dict(), allow_nan=False))
+        assert drawn["x"]["ticks"] and drawn["y"]["ticks"]
+    assert not plot_labels(none, [], predicted=[], truth=[]).collections
+
+
+def test_a_wrong_given_label_is_crossed_above_its_marker():
+    ax = plot_labels([[0, 0], [1, 1]], [0, 0], truth=[0, 1])
+    top = max([*ax.lines, *ax.collections], key=lambda artist: artist.zorder)
+    assert top.get_marker() == "x" and top.get_xydata().tolist() == [[1, 1]]
+
+
+@pytest.mark.slow
+def test_click_to_label_samples_a_large_set_and_keeps_its_labels():
+    X, truth = datasets.moons(700, seed=0)
+    X, truth = np.r_[X, X[:50]], np.r_[truth, truth[:50]] + 2 * (np.arange(750) % 7 == 0)
+    y = np.where(np.arange(750) // 20 == 30, truth, -1)
+    content = LabelExplorer(X, y, truth, **WORDS)._content
+    assert content["opening"]["readout"].startswith("Labels: 20. On the other 480 points")
+    assert content["description"].endswith("use 500 of the 750 points.")
+
+
+@pytest.mark.parametrize(
+    ("frame", "shown"),
+    [
+        (pd.DataFrame(), "The table is empty."),
+        (pd.DataFrame({"a": []}), "The table is empty."),
+        (pd.Series({"x": 0.5}, name="score"), "| x | 0.500 |"),
+        (pd.DataFrame({"a": [np.inf, None], "b": [pd.NA, [1, 2]]}), "| – | [1, 2] |"),
+    ],
+)
+def test_a_table_may_be_empty_or_have_holes(frame, shown):
+    (output,) = displayed(lambda: table(frame, caption="Odd"))
+    assert shown in output["text/markdown"]
 
 
 def test_a_table_keeps_every_row_and_cell():

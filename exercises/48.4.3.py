@@ -17,8 +17,7 @@ $$
 
 It passes on every object for which either class has probability above $\tau > 1/2$.
 
-Write
-`passed_share(pi, tau)`, the exact share of the passed objects whose true class is $+1$.
+Write `passed_share(pi, tau)`, the exact share of the passed objects whose true class is $+1$.
 
 **For thought.** Guess before you compute: if $\pi = 0.2$, is class $+1$ more or less than 20% of
 what is passed on?

@@ -21,9 +21,8 @@ $$
 f_i = \frac{w_{i-1} f_{i-1} + w_i f_{i+1}}{w_{i-1} + w_i} .
 $$
 
-Write
-`chain_scores(w)`, which predicts all $m + 1$ scores by a formula. You need no linear solver and no
-iteration.
+Write `chain_scores(w)`, which predicts all $m + 1$ scores by a formula. You need no linear solver
+and no iteration.
 
 **For thought.** Before you start, sketch $f$ for equal weights, and then for a chain with one very
 light edge.

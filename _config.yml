@@ -1,7 +1,7 @@
 title: Semi-Supervised Learning
 author: ""
 only_build_toc_files: true
-exclude_patterns: [_build, .venv, "**.ipynb_checkpoints"]
+exclude_patterns: [_build, .venv, node_modules, "**.ipynb_checkpoints"]
 
 # Give the address here, or in BOOK_REPOSITORY, and every chapter gets a Binder button.
 repository:
@@ -24,11 +24,18 @@ parse:
 
 sphinx:
   extra_extensions: [sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx-mathjax-offline]
-  local_extensions: {bookext: _ext}
+  local_extensions:
+    bookext: _ext
+    crossrefs: _ext
+    codelinks: _ext
+    booksearch: _ext
   recursive_update: true
   config:
     language: en
     numfig: false
+    templates_path: [_ext/templates]
+    html_use_index: false
+    html_domain_indices: false
     html_context: {default_mode: auto}
     html_show_copyright: false
     html_show_search_summary: false  # summaries fetch whole pages, which fails from file://
@@ -38,8 +45,11 @@ sphinx:
       footer_content_items: []
       use_fullscreen_button: false
     mathjax3_config:
+      loader: {load: [ui/lazy]}  # a formula is typeset as the reader nears it, and all for printing
+      options: {lazyMargin: 400px}
       chtml: {displayAlign: left}  # centred formulas leave no room for their numbers on a phone
-    myst_heading_anchors: 3
+    myst_heading_anchors: 4
+    copybutton_exclude: .gp, .go  # an example is copied without its prompts and its output
     nb_ipywidgets_js: {}  # the default loads scripts from a CDN
     nb_merge_streams: true
     nb_render_markdown_format: myst

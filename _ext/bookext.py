@@ -12,6 +12,10 @@ from sphinx.application import Sphinx
 
 from sslcore.presentation.style import STATIC
 
+WARNINGS = ("Warning", "Caution", "Correction")
+IDLE_SCRIPT = re.compile(
+    r"<script[^>]*\b(fontawesome|searchtools|language_data|searchindex)\.js[^>]*></script>"
+)
 EMBEDDED_PNG = re.compile(r"data:image/png;base64,([A-Za-z0-9+/=]+)")
 # "name : A description." with no type. It holds a full stop, or runs on to the next line.
 ONE_LINE_ENTRY = re.compile(r"^(\w[\w, ]*) : (.*\.(?: .*)?|.*(?=\n +[^A-Z ]))$", re.M)
@@ -29,7 +33,7 @@ def box_notes(app: Sphinx, doctree: nodes.document) -> None:
             if isinstance(last := title[-1], nodes.Text):
                 title.replace(last, nodes.Text(last.astext().rstrip(".:")))
             body = [node for node in quote.children if node.astext().strip()]
-            kind = "warning" if title.astext().startswith(("Warning", "Caution")) else "note"
+            kind = "warning" if title.astext().startswith(WARNINGS) else "note"
             quote.replace_self(nodes.admonition("", title, *body, classes=[kind]))
 
 
@@ -70,18 +74,25 @@ def plain_docstring(app: Sphinx, what: str, name: str, obj: Any, options: Any, l
     lines[:] = ACCIDENTAL_MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", text).split("\n")
 
 
-def drop_thebe(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
+def lean(head: str) -> str:
+    """Drop the theme's scripts for icons, which its font draws too, and for searching in place."""
+    return IDLE_SCRIPT.sub("", head)
+
+
+def drop_scripts(app: Sphinx, page: str, template: str, context: dict, doctree: Any) -> None:
     """The book does not use Thebe, whose script is declared twice and raises an error."""
+    context["lean"] = lean  # for templates/layout.html
     scripts = context["script_files"]
     scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename}{s.attributes}"]
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     os.environ[STATIC] = "1"  # for the kernels of a plain `jupyter-book build .`
+    app.add_config_value("node_modules", "", "env")  # npm's packages, or "" if there is no npm
     app.connect("autodoc-process-docstring", plain_docstring, priority=400)  # before napoleon
     app.connect("doctree-read", box_notes)
     app.connect("doctree-read", keep_maths)
     app.connect("doctree-read", attach_punctuation)
     app.connect("doctree-resolved", save_figures)
-    app.connect("html-page-context", drop_thebe)
+    app.connect("html-page-context", drop_scripts)
     return {"parallel_read_safe": True}

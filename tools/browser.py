@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page
 
 HTML = Path(__file__).resolve().parent.parent / "_build" / "html"
-DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 390, "height": 844}
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 375, "height": 812}
 ADVICE = (
     "No Chromium was found. Install it (Debian: apt install chromium), "
     "or set SSLCORE_CHROMIUM to the path of Chromium or Chrome."
@@ -28,9 +28,10 @@ LAB_OPTIONS = (
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
 )
 
+TYPESET_ALL = "async () => { await window.MathJax?.startup?.document?.lazyTypesetAll?.(); }"
 # Unbalanced braces leave no container, an unknown macro is red, and a stray $ was never maths.
 UNTYPESET = """() => {
-  const bad = '.math:not(:has(mjx-container)), mjx-merror, mtext[mathcolor=red]';
+  const bad = '.math:not(:has(mjx-container)), mjx-lazy, mjx-merror, mtext[mathcolor=red]';
   const found = [...document.querySelectorAll(bad)].map(node => node.textContent);
   const prose = document.querySelector('article.bd-article').cloneNode(true);
   prose.querySelectorAll('pre, code, script, style, .math, .sig').forEach(node => node.remove());
@@ -47,10 +48,15 @@ def chromium() -> str | None:
     return next(filter(None, map(shutil.which, names)), None)
 
 
-def visit(page: Page, url: str) -> None:
-    """Open a page and wait until its maths is typeset and its explorers are drawn."""
+def visit(page: Page, url: str, *, whole: bool = True) -> None:
+    """Open a page and wait until its maths is typeset and its explorers are drawn.
+
+    Unless `whole`, the maths is left as a reader finds it: typeset only near the window.
+    """
     page.goto(url)
     page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
+    if whole:
+        page.evaluate(TYPESET_ALL)
     page.wait_for_function("!document.querySelector('.ssl-explorer:not([data-state=ready])')")
     # Panels and formulas then fit themselves to their boxes, which takes two frames.
     for _ in range(2):

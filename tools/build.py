@@ -6,7 +6,6 @@ BOOK_REPOSITORY=URL   the repository that Binder buttons open, if _config.yml gi
 
 import argparse
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -20,15 +19,16 @@ from joblib import Parallel, delayed
 from nbformat import NotebookNode
 
 from cache import fill_outputs, surroundings
+from downloads import write_download
+from fetch import FetchError, node_modules
 from pages import ROOT, ChapterError, read, tags
-
-WIDE_IMAGE = re.compile(r' src="data:image/png;base64,([^"]+)" width="(\d+)"')
 
 
 def settings() -> dict[str, Any]:
     """_config.yml for chapters that have already run, with buttons if they lead somewhere."""
     config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
     config["execute"]["execute_notebooks"] = "off"
+    config["sphinx"]["config"]["node_modules"] = str(node_modules() or "")
     if url := config["repository"]["url"] or os.environ.get("BOOK_REPOSITORY"):
         config["repository"]["url"] = url.rstrip("/").removesuffix(".git")
         config["launch_buttons"]["binderhub_url"] = "https://mybinder.org"
@@ -61,23 +61,6 @@ def stage(page: Path, folder: Path, executed: Path, around: str) -> None:
     nbformat.write(notebook, folder / page.name)
 
 
-def download(page: Path, executed: NotebookNode) -> NotebookNode:
-    """The chapter as committed, with this build's figures where it stores only their alt text."""
-    notebook = load(page)
-    shown = {cell.id: cell.get("outputs", []) for cell in executed.cells}
-    for cell in notebook.cells:
-        markup = "".join(o.get("data", {}).get("text/markdown", "") for o in shown.get(cell.id, []))
-        figures = filter(is_figure, cell.get("outputs", []))
-        for output, (png, width) in zip(figures, WIDE_IMAGE.findall(markup), strict=False):
-            output.data["image/png"] = png
-            output.metadata = {"image/png": {"width": int(width)}}
-    return notebook
-
-
-def is_figure(output: NotebookNode) -> bool:
-    return output.get("data", {}).get("text/plain", "").startswith("Figure (")
-
-
 def build(pages: list[Path], toc: dict[str, Any], config: dict[str, Any], out: Path) -> Path:
     """Write `pages` to out/html. What was there is replaced only when the build has succeeded."""
     source = out / "source"
@@ -96,9 +79,9 @@ def build(pages: list[Path], toc: dict[str, Any], config: dict[str, Any], out: P
         raise ChapterError("The book did not build. The warnings above say why.")
     html = source / "_build" / "html"
     for page in pages:
-        if page.suffix == ".ipynb":  # readers download the notebook, not its precomputed frames
-            notebook = download(page, read(source / "chapters" / page.name))
-            nbformat.write(notebook, html / "_sources" / "chapters" / page.name)
+        notebook = load(page) if page.suffix == ".ipynb" else None
+        download = html / "_sources" / "chapters" / page.name
+        write_download(download, notebook, config["repository"]["url"])
     shutil.rmtree(out / "html", ignore_errors=True)
     html.rename(out / "html")
     shutil.rmtree(source)
@@ -114,7 +97,7 @@ def main() -> None:
     pages = [page for name in names for page in ROOT.glob(f"{name}.*")]
     try:
         html = build(pages, toc, settings(), ROOT / "_build")
-    except ChapterError as error:
+    except (ChapterError, FetchError) as error:
         sys.exit(str(error))
     print(f"The book is ready. Open {(html / 'index.html').as_uri()}")
 

@@ -15,6 +15,7 @@ jobs:
     env:
       BOOK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
       SSLCORE_CHROMIUM: /usr/bin/google-chrome
+      SSLCORE_FIREFOX: firefox
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

@@ -35,14 +35,18 @@ def test_a_class_edition_with_binder_in_a_folder_with_a_space(tmp_path, monkeypa
         word: {p.name for p in html.rglob("*.*") if p.is_file() and word in p.read_bytes()}
         for word in (b"aardvark", b"wombat")
     }
-    assert holders == {b"aardvark": {"page.html", "page.ipynb", "searchindex.js"}, b"wombat": set()}
+    assert holders == {
+        b"aardvark": {"page.html", "page.ipynb", "page.ipynb.js", "passages.js"},
+        b"wombat": set(),
+    }
     text = (html / "chapters" / "page.html").read_text(encoding="utf-8")
     assert "42001" in text
     assert r"\(x\)</span>,</span> a question." in text
     assert '<p class="admonition-title">Beware</p>' in text
     assert "mybinder.org/v2/gh/owner/book/main?urlpath=lab/tree/chapters/page.ipynb" in text
     download = (html / "_sources" / "chapters" / "page.ipynb").read_text(encoding="utf-8")
-    assert len(json.loads(download)["cells"]) == 3
+    assert len(json.loads(download)["cells"]) == 4
+    assert "sslcore[book] @ git+https://github.com/owner/book" in download
 
 
 @pytest.mark.slow

@@ -58,14 +58,14 @@ def passages(body: str) -> Iterator[dict[str, Any]]:
         kind, number = item["id"].split("-", 1)
         lead = item.find_previous("p") if kind == "eq" else item.find("p") or item
         title = f"{kind.title()}{'.' * (kind == 'eq')} {number.replace('-', '.')}"
-        yield {"anchor": item["id"], "title": title, "text": [words(lead)], "folded": []}
+        yield {"anchor": item["id"], "title": title, "text": [], "lead": words(lead)}
     records = []
     for unit in reversed(page.select(UNITS)):
         heading = unit.find(re.compile(r"^(h\d|dt)$")).extract()
         name = heading.select_one(".sig-name") or heading
         anchor = unit.get("id") or heading.get("id", "")
         records.append({"anchor": anchor, "title": words(name), **take_blocks(unit)})
-        records[-1]["top"] = heading.name == "h1"
+        records[-1]["kind"] = {"h1": "page", "dt": "entry"}.get(heading.name, "section")
     yield from reversed(records)
 
 

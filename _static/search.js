@@ -75,24 +75,27 @@
         if (!hits.length) hits = index.search(wanted, { ...options, ...wider });
       }
       return hits.map(({ id, score, terms }) => {
-        const passage = passages[id], { title, text, top } = passage;
-        // A title that is the query leads. Then come a page so named, a section, and the phrase in the text.
-        const named = stems(title).join(" ") === phrase || stems(title).slice(1).join(" ") === phrase && top;
-        const rank = named ? 3 + !!top : holds(title, phrase) ? 1 + !!top : 0;
-        const weight = text.some((block) => holds(block, phrase)) ? 3 : 1;
+        const passage = passages[id], { title, text, kind } = passage;
+        // First comes what the query names or numbers; then pages, and sections, with it in their title.
+        const [number, ...rest] = stems(title), name = stems(title).join(" ");
+        const named = [name, ...(/^48\./.test(number) ? [number, rest.join(" ")] : [])].includes(phrase);
+        const titled = kind !== "entry" && holds(title, phrase);
+        const rank = named || titled ? 1 + 2 * named + (kind === "page") : 0;
+        const weight = (text.some((block) => holds(block, phrase)) ? 3 : 1) * (kind === "entry" ? 0.4 : 1);
         return { passage, phrase, terms: new Set(terms), rank, score: score * weight };
       }).sort((a, b) => b.rank - a.rank || b.score - a.score);
     };
   }
 
   function result({ passage, terms, phrase }) {
-    const { url, anchor, title, page, text, folded } = passage;
+    const { url, anchor, title, page, text, folded, lead } = passage;
     const at = best(text, terms, phrase), titled = best([title], terms, phrase) === 0;
+    const opening = Math.max(0, text.findIndex((block) => block.length > 45));
     const address = `${url}?${new URLSearchParams({ mark: [...terms].join(" "), q: phrase })}#${anchor}`;
     const heading = element("a", { href: address }, title);
-    const lines = at < 0 && !titled && folded.length  // a solution is not given away in passing
+    const lines = at < 0 && !titled && folded?.length  // a solution is not given away in passing
       ? element("p", {}, element("em", {}, "In folded code, a hint or an answer."))
-      : excerpt(text[holds(title, phrase) ? 0 : Math.max(at, 0)] ?? "", terms, phrase);
+      : excerpt(lead ?? text[holds(title, phrase) ? opening : Math.max(at, 0)] ?? "", terms, phrase);
     for (const part of [heading, lines]) mark(part, terms);
     return element("li", {}, heading, element("small", {}, page === title ? "" : page), lines);
   }

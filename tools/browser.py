@@ -51,13 +51,16 @@ def chromium() -> str | None:
 def visit(page: Page, url: str, *, whole: bool = True) -> None:
     """Open a page and wait until its maths is typeset and its explorers are drawn.
 
-    Unless `whole`, the maths is left as a reader finds it: typeset only near the window.
+    Unless `whole`, they are left as a reader finds them: finished only near the window.
     """
     page.goto(url)
     page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
     if whole:
         page.evaluate(TYPESET_ALL)
     page.wait_for_function("!document.querySelector('.ssl-explorer:not([data-state=ready])')")
+    if whole:
+        page.evaluate("dispatchEvent(new Event('ssl-draw'))")
+        page.wait_for_function("!document.querySelector('.ssl-explorer:not([data-drawn])')")
     # Panels and formulas then fit themselves to their boxes, which takes two frames.
     for _ in range(2):
         page.evaluate("new Promise(requestAnimationFrame)")

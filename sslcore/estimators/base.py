@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from sslcore.inputs.labels import encode_labels
 from sslcore.inputs.rows import as_pandas, match_columns, read_numbers, require_same_rows
 from sslcore.inputs.splitting import labeled_scorer
+from sslcore.maths.selection import most_probable
 from sslcore.types import Features, Labels
 
 
@@ -28,7 +29,7 @@ class SemiSupervisedClassifier(ClassifierMixin, BaseEstimator):
         X : array-like of shape (m, p)
             Rows with the columns that `fit` saw.
         """
-        codes = self.predict_proba(X).argmax(axis=1)
+        codes = most_probable(self.predict_proba(X))
         return self.classes_[codes]
 
     def score(self, X: Features, y: Labels, sample_weight: np.ndarray | None = None) -> float:

@@ -1,15 +1,21 @@
 """Co-training (48.4): two learners, each on its own view of the rows, teach each other."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy.special import softmax
-from sklearn.utils import _safe_indexing, check_random_state
+from sklearn.utils import check_random_state
 
-from sslcore.estimators.learner import learner_for
 from sslcore.estimators.validation import check_choice
-from sslcore.estimators.wrapper import Wrapper, best_guess, count_rounds
+from sslcore.estimators.wrapper import Wrapper
+from sslcore.inputs.learner import BaseLearner, read_fit_params
+from sslcore.inputs.views import read_views, take_columns
+from sslcore.maths.selection import most_probable
+from sslcore.numerics.quiet import filters_restored
+from sslcore.types import Features, Labels, Learner
 
 
 class CoTraining(Wrapper):
@@ -33,16 +39,30 @@ class CoTraining(Wrapper):
         "both" it is the combined prediction, in which the surer view prevails. That is safer,
         but gains less when both views are strong. If both are certain of every row, as
         unpruned trees are, only the rows on which they agree get a pseudo-label.
+    threshold : float, optional
+        Admit rows on which the teacher's confidence is above this. With 1 nothing is admitted.
     fraction : float, optional
         As for `SelfTraining`, but 1/3 by default: a small first batch holds only extreme rows, on
         which a useless view looks decisive.
-    threshold, balanced, reevaluate, max_iter, warm_start, random_state, verbose
-        As for `SelfTraining`.
+    balanced : bool
+        Keep pseudo-labels in the class proportions of the real labels.
+    reevaluate : bool
+        Choose all pseudo-labels afresh in each round, instead of freezing them.
+    max_iter : int
+        Most rounds.
+    warm_start : bool
+        Start a `LogisticRegression` from its last weights.
+    random_state : int
+        Breaks ties in confidence, and seeds a learner that has no seed.
+    verbose : bool
+        Show a progress bar.
 
     Attributes
     ----------
-    estimators_, views_ : list
-        The two last fits, and their columns.
+    estimators_ : list
+        The two last fits.
+    views_ : list
+        The positions of their columns.
     round_labels_ : ndarray of shape (rounds + 1, 2, n)
         The labels that each learner trained on, as positions in `classes_`; -1 stands for none.
     history_ : dict of arrays
@@ -51,6 +71,7 @@ class CoTraining(Wrapper):
 
     Examples
     --------
+    >>> from sslcore import CoTraining
     >>> X = [[0, 1], [1, 0], [2, 2], [7, 9], [8, 7], [9, 8]]
     >>> model = CoTraining(views=([0], [1])).fit(X, [0, -1, -1, -1, -1, 1])
     >>> model.transduction_, float(model.history_["disagreement"][-1])
@@ -61,8 +82,8 @@ class CoTraining(Wrapper):
 
     def __init__(
         self,
-        estimator: Any = None,
-        views: Any = None,
+        estimator: Learner | None = None,
+        views: Sequence | None = None,
         *,
         teacher: str = "both",
         threshold: float | None = None,
@@ -71,7 +92,7 @@ class CoTraining(Wrapper):
         reevaluate: bool = False,
         max_iter: int = 100,
         warm_start: bool = True,
-        random_state: Any = 0,
+        random_state: int | None = 0,
         verbose: bool = False,
     ) -> None:
         self.estimator = estimator
@@ -86,86 +107,83 @@ class CoTraining(Wrapper):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit on labeled and unlabeled rows together."""
+    @filters_restored()
+    def fit(
+        self, X: Features, y: Labels, sample_weight: np.ndarray | None = None, **params: Any
+    ) -> Self:
+        """Fit on labeled and unlabeled rows together.
+
+        Parameters
+        ----------
+        X : array-like with n rows
+            Numbers, or whatever `estimator` takes.
+        y : array-like of shape (n,)
+            Each row's class, with a missing value or -1 where there is none.
+        sample_weight : array-like of shape (n,), optional
+            How much each row counts in the learner's fits, once it has a label or a pseudo-label.
+        **params : dict
+            Passed on to the learner's `fit`. A value with one entry per row follows the rows.
+        """
         self._check_options()
         check_choice("teacher", self.teacher, ("both", "other"))
+        params = read_fit_params(X, sample_weight, params)
         X, codes = self._check_fit(X, y, raw=self.estimator is not None)
-        self.views_ = self._column_pair()
+        columns = getattr(self, "n_features_in_", None), getattr(self, "feature_names_in_", None)
+        self.views_ = read_views(self.views, *columns)
+        if self.estimator is None:
+            self.views_ = [np.atleast_1d(view) for view in self.views_]
         rng = check_random_state(self.random_state)
-        views = self._split(X)
+        views = [take_columns(X, view) for view in self.views_]
         learners = self._learners = [
-            learner_for(estimator, view, self.classes_, self.warm_start, rng)
+            BaseLearner(estimator, view, codes, self.classes_, self.warm_start, rng)
             for estimator, view in zip(self._estimator_pair(), views, strict=True)
         ]
         views = [learner.prepare(view) for learner, view in zip(learners, views, strict=True)]
-        pool = rng.permutation(np.flatnonzero(codes < 0))
-        logits = np.zeros((2, len(pool), len(self.classes_)))
+        U = rng.permutation(np.flatnonzero(codes < 0))  # ties go to the earlier row, so shuffle
+        logits = np.zeros((2, len(U), len(self.classes_)))
         disagreement = []
 
-        def teach(labels: np.ndarray) -> Any:
-            for learner, view, own, Z in zip(learners, views, labels, logits, strict=True):
-                learner.fit(view, own)
-                Z[:] = learner.logits(view)[pool]
-            agree = np.equal(*logits.argmax(axis=2))
-            disagreement.append(np.sum(~agree) / max(len(pool), 1))
+        def fit_and_predict(labels: np.ndarray) -> np.ndarray:
+            for k in (0, 1):
+                learners[k].fit(views[k], labels[k], params)
+                logits[k] = learners[k].logits(views[k])[U]
+            agree = most_probable(logits[0]) == most_probable(logits[1])
+            disagreement.append(np.sum(~agree) / max(len(U), 1))
             if self.teacher == "other":
-                return [best_guess(softmax(Z, axis=1)) for Z in logits[::-1]]
-            guess, confidence = best_guess(self._combine(logits))
-            only_votes = np.allclose(logits.max(axis=2), 0)  # every probability is 0 or 1
-            return 2 * [(guess, confidence * agree if only_votes else confidence)]
+                return softmax(logits[::-1], axis=2)
+            P = self._combine(logits)
+            if np.allclose(logits.max(axis=2), 0):  # every probability is 0 or 1
+                P[~agree] = 0
+            return np.stack([P, P])
 
-        self.round_labels_ = self._run_rounds(teach, np.stack([codes, codes]), pool)
-        self.history_ = {**count_rounds(self.round_labels_), "disagreement": np.array(disagreement)}
+        self._run_rounds(fit_and_predict, np.stack([codes, codes]), U)
+        self.history_["disagreement"] = np.array(disagreement)
         self.estimators_ = [learner.fitted for learner in learners]
-        codes[pool] = self._combine(logits).argmax(axis=1)
+        codes[U] = most_probable(self._combine(logits))
         self.transduction_ = self.classes_[codes]
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the two learners' combined class probabilities."""
-        views = self._split(self._check_predict(X, raw=self.estimator is not None))
-        pairs = zip(self._learners, views, strict=True)
-        return self._combine([learner.logits(learner.prepare(view)) for learner, view in pairs])
+    def predict_proba(self, X: Features) -> np.ndarray:
+        """Return the two learners' combined (m, C) class probabilities.
 
-    def _combine(self, logits: Any) -> np.ndarray:
+        Parameters
+        ----------
+        X : array-like of shape (m, p)
+            Rows with the columns that `fit` saw.
+        """
+        X = self._check_predict(X, raw=self.estimator is not None)
+        pairs = zip(self._learners, self.views_, strict=True)
+        logits = [learner.logits(learner.prepare(take_columns(X, view))) for learner, view in pairs]
+        return self._combine(np.array(logits))
+
+    def _combine(self, logits: np.ndarray) -> np.ndarray:
         """Multiply the views' probabilities. Each holds the class prior: divide it out once."""
         log_prior = np.log([learner.prior for learner in self._learners]).mean(axis=0)
         return softmax(logits[0] + logits[1] - log_prior, axis=1)
 
-    def _estimator_pair(self) -> Any:
+    def _estimator_pair(self) -> Sequence:
         if not isinstance(self.estimator, list | tuple):
             return 2 * [self.estimator]
-        if len(self.estimator) != 2 or None in self.estimator:
+        if len(self.estimator) != 2 or any(e is None for e in self.estimator):
             raise ValueError(f"estimator={self.estimator!r}: give one classifier, or two.")
         return self.estimator
-
-    def _column_pair(self) -> list[Any]:
-        """Return the two views as column positions."""
-        if not hasattr(self, "n_features_in_"):
-            raise ValueError(
-                "X has no columns to split into views. Pass a table, such as a DataFrame with "
-                "one column of text per view, and name the columns in views."
-            )
-        columns = np.arange(self.n_features_in_)
-        views = np.array_split(columns, 2) if self.views is None else self.views
-        if self.views is None and len(columns) == 1:
-            raise ValueError("X has 1 feature(s), and two views need two. Use SelfTraining.")
-        if not isinstance(views, list | tuple | np.ndarray) or len(views) != 2:
-            raise ValueError(f"views={views!r} is not a pair. Give two lists of columns.")
-        table = pd.DataFrame([columns], columns=getattr(self, "feature_names_in_", None))
-        keys = [list(view) if isinstance(view, range | pd.Index) else view for view in views]
-        try:
-            pair = [np.asarray(_safe_indexing(table, key, axis=1))[0] for key in keys]
-        except (ValueError, IndexError, KeyError, TypeError) as error:
-            raise ValueError(
-                f"views={views!r} asks for a column that X does not have. Give positions from 0 "
-                f"to {len(columns) - 1}, or the column names of a DataFrame."
-            ) from error
-        if min(map(np.size, pair)) == 0:
-            raise ValueError(f"views={views!r} has an empty view. Give each at least one column.")
-        return [np.atleast_1d(view) if self.estimator is None else view for view in pair]
-
-    def _split(self, X: Any) -> list[Any]:
-        table = pd.DataFrame(X) if isinstance(X, list | tuple) else X
-        return [_safe_indexing(table, view.tolist(), axis=1) for view in self.views_]

@@ -1,7 +1,7 @@
 """Entropy minimization (48.3.1): logistic regression that wants to be sure of unlabeled rows."""
 
 import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,10 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 from tqdm import tqdm
 
 from sslcore.estimators.base import SemiSupervisedClassifier
-from sslcore.estimators.scaling import LINEAR_LIMIT, CommonScale
-from sslcore.estimators.validation import check_number
-from sslcore.maths.losses import entropy_descent
+from sslcore.estimators.validation import check_choice, check_number
+from sslcore.inputs.coordinates import Coordinates
+from sslcore.maths.losses import entropy_descent, hard_labels, surrogate_objective
+from sslcore.maths.selection import most_probable
 from sslcore.numerics.threads import one_blas_thread
+from sslcore.types import Features, Labels, Matrix
 
 BACK_OFF = (1, 1 / 3, 1 / 9, 0)
 """The multiples of l / u that the default weight tries, in turn."""
@@ -37,9 +39,14 @@ class EntropyMinimization(SemiSupervisedClassifier):
         is starved: left with under 70% of its share, both of the labels and of the supervised
         fit's predictions. A number is used as it is.
     C : float
-        Inverse strength of the penalty, as in `LogisticRegression`, on X rescaled to a mean column
-        variance of 1. Without a penalty any boundary could be made certain, by steepening it.
-    max_iter, tol : int, float
+        Inverse strength of the penalty, as in `LogisticRegression`, on the rescaled X. Without a
+        penalty any boundary could be made certain, by steepening it.
+    rescale : bool
+        Draw in wild values, even out columns in different units, and bring the mean column
+        variance to 1. With False, X is used as it is given.
+    max_iter : int
+        Most steps of L-BFGS.
+    tol : float
         Stop when no entry of the gradient, per labeled row, exceeds `tol`.
     verbose : bool
         Show a progress bar.
@@ -48,14 +55,17 @@ class EntropyMinimization(SemiSupervisedClassifier):
     ----------
     unlabeled_weight_ : float
         The lambda that the fit minimizes Eq. 48.1 for.
-    coef_, intercept_ : ndarray
-        One row and one number per class: the logits are ``X @ coef_.T + intercept_``.
+    coef_ : ndarray of shape (C, p)
+        The weights, in the units of X.
+    intercept_ : ndarray of shape (C,)
+        The logits of a row with no wild value are ``x @ coef_.T + intercept_``.
     history_ : dict of arrays
         For each step from the supervised fit on, the "objective" of Eq. 48.1 and the "surrogate"
         of Eq. 48.2 at its best labels, both with the penalty.
 
     Examples
     --------
+    >>> from sslcore import EntropyMinimization
     >>> X = [[0], [1], [2], [3], [4], [5], [9], [10], [11], [12]]
     >>> EntropyMinimization().fit(X, [0, -1, -1, -1, -1, -1, 1, -1, -1, -1]).transduction_
     array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1])
@@ -66,77 +76,96 @@ class EntropyMinimization(SemiSupervisedClassifier):
         unlabeled_weight: float | None = None,
         *,
         C: float = 10.0,
+        rescale: bool = True,
         max_iter: int = 1000,
         tol: float = 1e-4,
         verbose: bool = False,
     ) -> None:
         self.unlabeled_weight = unlabeled_weight
         self.C = C
+        self.rescale = rescale
         self.max_iter = max_iter
         self.tol = tol
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit on labeled and unlabeled rows together."""
+    def fit(self, X: Features, y: Labels) -> Self:
+        """Fit on labeled and unlabeled rows together.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n, p)
+            The rows, as numbers.
+        y : array-like of shape (n,)
+            Each row's class, with a missing value or -1 where there is none.
+        """
         if self.unlabeled_weight is not None:
             check_number("unlabeled_weight", self.unlabeled_weight, 0)
         check_number("C", self.C, 0, ends="(]")
+        check_choice("rescale", self.rescale, (True, False))
         check_number("max_iter", self.max_iter, 1, integer=True)
         check_number("tol", self.tol, 0, ends="(]")
         X, codes = self._check_fit(X, y)
-        scaler = CommonScale(LINEAR_LIMIT).fit(X)
-        scaled, labeled = scaler.transform(X.astype(float, copy=False)), codes >= 0
-        l, u, n_classes = labeled.sum(), max((~labeled).sum(), 1), len(self.classes_)
-
-        def classify(theta: np.ndarray) -> np.ndarray:
-            return (scaled @ theta[:-1] + theta[-1]).argmax(axis=1)
+        self._coordinates = Coordinates("column", self.rescale).fit(X, codes)
+        X, L = self._coordinates.transform(X), codes >= 0
+        l, u, n_classes = L.sum(), max((~L).sum(), 1), len(self.classes_)
 
         def shares(theta: np.ndarray) -> np.ndarray:
-            return np.bincount(classify(theta)[~labeled], minlength=n_classes) / u
+            return np.bincount(most_probable(_logits(X, theta))[~L], minlength=n_classes) / u
 
-        start = np.zeros((X.shape[1] + 1, n_classes))  # the last row is the intercept
-        start = self._descend(start, scaled[labeled], codes[labeled], 0)
-        floor = KEPT * np.minimum(shares(start), np.bincount(codes[labeled]) / l)
+        supervised = self._descend(np.zeros((n_classes, X.shape[1] + 1)), X[L], codes[L], 0)
+        floor = KEPT * np.minimum(shares(supervised), np.bincount(codes[L]) / l)
         given = self.unlabeled_weight
         for weight in [float(step * l / u) for step in BACK_OFF] if given is None else [given]:
-            theta = self._descend(start, scaled, codes, weight)
+            theta = self._descend(supervised, X, codes, weight)
             if (shares(theta) >= floor).all():
                 break
 
-        self.unlabeled_weight_ = weight
-        self.coef_ = theta[:-1].T / scaler.scale_
-        self.intercept_ = theta[-1] - (0 if scaler.center_ is None else self.coef_ @ scaler.center_)
-        self.transduction_ = self.classes_[np.where(labeled, codes, classify(theta))]
+        self._theta, self.unlabeled_weight_ = theta, weight
+        self.coef_, self.intercept_ = self._coordinates.original(theta[:, :-1], theta[:, -1])
+        self.transduction_ = self.classes_[np.where(L, codes, most_probable(_logits(X, theta)))]
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the softmax of the linear scores."""
-        return softmax(self._check_predict(X) @ self.coef_.T + self.intercept_, axis=1)
+    def predict_proba(self, X: Features) -> np.ndarray:
+        """Return the (m, C) softmax of the linear scores.
 
-    def _descend(self, start: np.ndarray, X: Any, codes: np.ndarray, weight: float) -> np.ndarray:
-        """Run L-BFGS from `start`, and set `history_` and `n_iter_`."""
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (m, p)
+            Rows with the columns that `fit` saw.
+        """
+        X = self._check_predict(X)
+        return softmax(_logits(self._coordinates.transform(X), self._theta), axis=1)
+
+    def _descend(
+        self, start: np.ndarray, X: Matrix, codes: np.ndarray, weight: float
+    ) -> np.ndarray:
+        """Run L-BFGS on Eq. 48.1 from `start`, and set `history_` and `n_iter_`."""
         # Two classes have the weights -w/2 and w/2, and scikit-learn's penalty is on w.
-        ridge = (2 if start.shape[1] == 2 else 1) / self.C
+        ridge = (2 if len(start) == 2 else 1) / self.C
         l = np.sum(codes >= 0)
-        latest: list[tuple[float, float]] = []
+        steps, Z, J, penalty = [], np.empty(0), 0.0, 0.0
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-            W, b = np.split(flat.reshape(start.shape), [-1])
-            Z = (W.T @ X.T).T + b  # in this memory order, sums along a row are much faster
-            J, G, surrogate = entropy_descent(Z, codes, weight)
-            penalty = ridge / 2 * np.sum(W**2)
-            latest[:] = [(J + penalty, surrogate + penalty)]
-            return (J + penalty) / l, np.vstack([X.T @ G + ridge * W, G.sum(axis=0)]).ravel() / l
+            nonlocal Z, J, penalty
+            theta = flat.reshape(start.shape)
+            Z, W = _logits(X, theta), theta[:, :-1]
+            (J, G), penalty = entropy_descent(Z, codes, weight), ridge / 2 * np.sum(W**2)
+            gradient = np.column_stack([G.T @ X + ridge * W, G.sum(axis=0)])
+            return (J + penalty) / l, gradient.ravel() / l
 
-        def record(_: np.ndarray) -> None:
-            steps.extend(latest)  # L-BFGS accepts the point that it evaluated last
+        def record(_: np.ndarray) -> None:  # L-BFGS accepts the point that it evaluated last
+            P = np.maximum(softmax(Z, axis=1), 1e-300)
+            surrogate = surrogate_objective(P, codes, hard_labels(P[codes < 0]), weight)
+            steps.append((J + penalty, surrogate + penalty))
             progress.update()
 
-        loss(start)
-        steps = latest.copy()
         options = {"maxiter": self.max_iter, "gtol": self.tol, "ftol": 1e-14}
-        progress = tqdm(desc="Steps", disable=not self.verbose, leave=False)
-        with progress, one_blas_thread():
+        with (
+            tqdm(desc="Steps", disable=not self.verbose, leave=False) as progress,
+            one_blas_thread(),
+        ):
+            loss(start)
+            record(start)
             result = minimize(
                 loss, start.ravel(), method="L-BFGS-B", jac=True, callback=record, options=options
             )
@@ -150,3 +179,8 @@ class EntropyMinimization(SemiSupervisedClassifier):
         self.history_ = dict(zip(("objective", "surrogate"), np.transpose(steps), strict=True))
         self.n_iter_ = len(steps)
         return result.x.reshape(start.shape)
+
+
+def _logits(X: Matrix, theta: np.ndarray) -> np.ndarray:
+    """Return X W' + b, where theta is [W b]. In this memory order, sums along a row are quick."""
+    return (theta[:, :-1] @ X.T).T + theta[:, -1]

@@ -1,12 +1,11 @@
 """The weak and strong views of consistency training (section 48.8)."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import pairwise_distances
 
-from sslcore.estimators.scaling import CommonScale
+from sslcore.inputs.coordinates import Coordinates
+from sslcore.types import Matrix
 
 
 class NoisyRows:
@@ -16,20 +15,18 @@ class NoisyRows:
     distance to the tenth neighbour, over the square root of the number of features.
     """
 
-    def __init__(self, X: Any, seed: int) -> None:
-        n, p = X.shape
+    def __init__(self, X: Matrix, codes: np.ndarray, rescale: bool, seed: int) -> None:
         self.rng = np.random.default_rng(seed)
-        if (X != 0).sum() < 0.1 * n * p:  # the values decide, not the container
+        if (X != 0).sum() < 0.1 * X.shape[0] * X.shape[1]:  # the values decide, not the container
             X = sparse.csr_array(X)
         elif sparse.issparse(X):
             X = X.toarray()
-        X = X.astype(float, copy=False)  # in float32, the result would depend on the BLAS
-        scaler = CommonScale().fit(X)
-        self.center = np.zeros(p) if scaler.center_ is None else scaler.center_
+        self.coordinates = Coordinates("column", rescale).fit(X, codes)
+        X = self.coordinates.transform(X)
+        n, p = X.shape
         # Adam moves all p weights of a unit at once, so long rows would make its steps too large.
-        shrink = np.sqrt(p if sparse.issparse(X) else max(p / 64, 1))
-        self.scale = scaler.scale_ * shrink
-        self.X = scaler.transform(X) / shrink
+        shrink = np.sqrt(p if sparse.issparse(X) else max(p / 64, 1)) if rescale else 1
+        self.X, self.scale = X / shrink, self.coordinates.scale_ * shrink
         # Measured in a sample of fixed size, or the noise would vanish as the data grows.
         sample = self.X[self.rng.choice(n, min(n, 400), replace=False)]
         tenth = np.sort(pairwise_distances(sample))[:, -(-sample.shape[0] // 40) % n]
@@ -40,7 +37,7 @@ class NoisyRows:
         size = min(size, len(rows))
         return np.resize(self.rng.choice(rows, min(k * size, len(rows)), replace=False), (k, size))
 
-    def perturb(self, rows: np.ndarray, noise: float) -> Any:
+    def perturb(self, rows: np.ndarray, noise: float) -> Matrix:
         """Return a view of these rows: weak for a small `noise`, strong for a large one."""
         X = self.X[rows.ravel()]
         if noise and sparse.issparse(X):

@@ -1,7 +1,6 @@
 """Pseudo-labeling for a small neural network (section 48.8)."""
 
-import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.neural_network import MLPClassifier
@@ -11,6 +10,8 @@ from sslcore.estimators.base import SemiSupervisedClassifier
 from sslcore.estimators.noisy_rows import NoisyRows
 from sslcore.estimators.validation import check_choice, check_number, draw_seed
 from sslcore.inputs.labels import UNLABELED
+from sslcore.maths.selection import most_probable
+from sslcore.types import Features, Labels, Matrix
 
 # Steps between two relabelings. One call of partial_fit takes them all, since a call costs
 # several times as much as a step.
@@ -45,27 +46,61 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
     A confident prediction for a weakly perturbed row is the target for a strongly perturbed
     copy; labeled rows are strongly perturbed too. That pushes the boundary into low density, so
     it hurts where classes overlap. Training takes a set number of steps, whatever the number of
-    rows. All features share one scale: standardise them first if their units differ.
+    rows.
 
     Parameters
     ----------
-    threshold : the confidence τ from which a pseudo-label counts.
-    unlabeled_weight : the final value of λ(t). With 0 this is the supervised twin.
-    ramp : the fractions of training at which λ(t) starts to rise and stops rising.
-    weak_noise, strong_noise : the length of the Gaussian noise added to a row, in units of the
-        distance between neighbours. Data that is over 90% zeros is multiplied by 1 + noise
-        instead, which keeps it sparse. With both 0 this is plain pseudo-labeling.
-    align : rescale predictions towards the labels' class shares before the threshold, so that
-        one class does not take over.
-    n_rounds : with 0 one network teaches itself as it trains. Otherwise a supervised teacher is
-        followed by this many new students, each given all the pseudo-labels admitted so far.
-    n_steps, batch_size : steps per network, and labeled and unlabeled rows (each) per step.
+    threshold : float
+        The confidence τ from which a pseudo-label counts.
+    unlabeled_weight : float
+        The final value of λ(t). With 0 this is the supervised twin.
+    ramp : pair of float
+        The fractions of training at which λ(t) starts to rise and stops rising.
+    weak_noise : float
+        The length of the Gaussian noise added to a row before its class is guessed, in units of
+        the distance between neighbours. Data that is over 90% zeros is multiplied by 1 + noise
+        instead, which keeps it sparse.
+    strong_noise : float
+        The same for the rows that are trained on. With both 0 this is plain pseudo-labeling.
+    align : bool
+        Shift predictions towards the labels' class shares before the threshold, so that one
+        class does not take over.
+    rescale : bool
+        Draw in wild values, even out columns in different units, and bring X to a size that suits
+        the network. With False, X is used as it is given.
+    n_rounds : int
+        With 0 one network teaches itself as it trains. Otherwise a supervised teacher is followed
+        by this many new students, each given all the pseudo-labels admitted so far.
+    hidden_layer_sizes : tuple of int
+        The number of units in each hidden layer.
+    n_steps : int
+        Steps of Adam for each network.
+    batch_size : int
+        Labeled rows in a step, and as many unlabeled ones.
+    learning_rate : float
+        The size of Adam's steps.
+    alpha : float
+        The strength of the penalty on the weights.
+    random_state : int
+        Seeds the first weights, the batches and the noise.
+    verbose : bool
+        Show a progress bar.
 
     Attributes
     ----------
-    network_ : the last MLPClassifier. Its outputs are the classes in order of first appearance.
-    history_ : per ten steps, a dict of the `round`, the `step`, the `weight` λ(t), the share of
-        unlabeled rows `admitted`, and the `loss`.
+    network_ : MLPClassifier
+        The last network. Its outputs are the classes in order of first appearance. If most
+        columns of X were empty, as in hashed text, it reads only the others.
+    history_ : list of dict
+        For every ten steps: the "round", the "step", the "weight" λ(t), the share of unlabeled
+        rows "admitted", and the "loss".
+
+    Examples
+    --------
+    >>> from sslcore import PseudoLabelNetwork
+    >>> X = [[0], [1], [2], [7], [8], [9]]
+    >>> PseudoLabelNetwork(n_steps=50).fit(X, [0, -1, -1, -1, -1, 1]).transduction_
+    array([0, 0, 0, 1, 1, 1])
     """
 
     def __init__(
@@ -77,13 +112,14 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
         weak_noise: float = 0.25,
         strong_noise: float = 1.25,
         align: bool = True,
+        rescale: bool = True,
         n_rounds: int = 0,
         hidden_layer_sizes: tuple[int, ...] = (64, 64),
         n_steps: int = 600,
         batch_size: int = 64,
         learning_rate: float = 0.01,
         alpha: float = 3e-4,
-        random_state: Any = 0,
+        random_state: int | None = 0,
         verbose: bool = False,
     ) -> None:
         self.threshold = threshold
@@ -92,6 +128,7 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
         self.weak_noise = weak_noise
         self.strong_noise = strong_noise
         self.align = align
+        self.rescale = rescale
         self.n_rounds = n_rounds
         self.hidden_layer_sizes = hidden_layer_sizes
         self.n_steps = n_steps
@@ -101,15 +138,23 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on the labeled and unlabeled rows of X."""
+    def fit(self, X: Features, y: Labels) -> Self:
+        """Train on labeled and unlabeled rows together.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n, p)
+            The rows, as numbers.
+        y : array-like of shape (n,)
+            Each row's class, with a missing value or -1 where there is none.
+        """
         self._check_parameters()
         X, codes = self._check_fit(X, y)
         # Each output starts from its own random weights, so class names must not pick outputs.
         _, first = np.unique(codes[codes != UNLABELED], return_index=True)
         self._outputs = first.argsort().argsort()
         y = np.where(codes == UNLABELED, UNLABELED, self._outputs[codes])
-        views = NoisyRows(X, draw_seed(self.random_state))
+        views = NoisyRows(X, y, self.rescale, draw_seed(self.random_state))
         self.history_: list[dict[str, float]] = []
         kept, hidden = y.copy(), y == UNLABELED
         network = self._train(views, y, kept, 0)
@@ -118,20 +163,26 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
                 break
             kept[pool] = self._admit(network, views.X[hidden], y[~hidden])[pool[hidden]]
             network = self._train(views, y, kept, round_)
-        # Fold the scaling into the first layer, so that the network reads rows as they come.
-        network.coefs_[0] /= views.scale
-        network.intercepts_[0] -= views.center @ network.coefs_[0]
-        self.network_ = network
-        predicted = network.predict_proba(X)[:, self._outputs].argmax(axis=1)
+        predicted = most_probable(network.predict_proba(views.X)[:, self._outputs])
         self.transduction_ = self.classes_[np.where(hidden, predicted, codes)]
+        # Fold the scaling into the first layer, so that the network reads rows in their own units.
+        network.coefs_[0] /= views.scale[:, None]
+        network.intercepts_[0] -= views.coordinates.center_ @ network.coefs_[0]
+        self.network_, self._coordinates = network, views.coordinates
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the network's class probabilities, (n, C)."""
-        X = self._check_predict(X)
-        return self.network_.predict_proba(X)[:, self._outputs]
+    def predict_proba(self, X: Features) -> np.ndarray:
+        """Return the network's (m, C) class probabilities.
 
-    def _admit(self, network: MLPClassifier, X: Any, given: np.ndarray) -> np.ndarray:
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (m, p)
+            Rows with the columns that `fit` saw.
+        """
+        X = self._check_predict(X)
+        return self.network_.predict_proba(self._coordinates.select(X))[:, self._outputs]
+
+    def _admit(self, network: MLPClassifier, X: Matrix, given: np.ndarray) -> np.ndarray:
         """Return the pseudo-label of each row, or -1 where confidence is below the threshold."""
         P = network.predict_proba(X)
         if self.align:
@@ -183,7 +234,8 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
     def _check_parameters(self) -> None:
         check_number("threshold", self.threshold, 0, 1)
         check_number("learning_rate", self.learning_rate, 0, ends="(]")
-        check_choice("align", self.align, (True, False))
+        for name in ("align", "rescale"):
+            check_choice(name, getattr(self, name), (True, False))
         for name in ("unlabeled_weight", "weak_noise", "strong_noise", "alpha"):
             check_number(name, getattr(self, name), 0)
         for name, least in (("n_rounds", 0), ("n_steps", 1), ("batch_size", 1)):
@@ -195,15 +247,10 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
 
 
 def _partial_fit(
-    network: MLPClassifier, X: Any, targets: np.ndarray, weights: np.ndarray, n_classes: int
+    network: MLPClassifier, X: Matrix, targets: np.ndarray, weights: np.ndarray, n_classes: int
 ) -> None:
-    classes = None if hasattr(network, "classes_") else np.arange(n_classes)
-    with warnings.catch_warnings():
-        # scikit-learn turns Ctrl-C into this warning, and our loop would carry on.
-        warnings.filterwarnings("error", "Training interrupted")
-        try:
-            network.partial_fit(X, targets.ravel(), weights.ravel(), classes=classes)
-        except UserWarning as warning:
-            if isinstance(warning.__context__, KeyboardInterrupt):
-                raise KeyboardInterrupt from None
-            raise
+    done = len(getattr(network, "loss_curve_", ()))
+    classes = None if done else np.arange(n_classes)
+    network.partial_fit(X, targets.ravel(), weights.ravel(), classes=classes)
+    if len(network.loss_curve_) == done:  # scikit-learn turns Ctrl-C into a warning and returns
+        raise KeyboardInterrupt

@@ -1,14 +1,20 @@
 """Self-training (48.3): a classifier learns from its own most confident predictions."""
 
+from __future__ import annotations
+
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import _safe_indexing, check_random_state
+from sklearn.utils import check_random_state
 
-from sslcore.estimators.learner import learner_for
 from sslcore.estimators.validation import check_number
-from sslcore.estimators.wrapper import Wrapper, best_guess, count_rounds
-from sslcore.maths.selection import most_confident
+from sslcore.estimators.wrapper import Wrapper
+from sslcore.inputs.learner import BaseLearner, read_fit_params
+from sslcore.inputs.rows import take_rows
+from sslcore.maths.losses import fit_temperature
+from sslcore.maths.selection import most_confident, most_probable
+from sslcore.numerics.quiet import filters_restored
+from sslcore.types import Features, Labels, Learner
 
 
 class SelfTraining(Wrapper):
@@ -25,7 +31,8 @@ class SelfTraining(Wrapper):
         scores pass through a softmax. The default is logistic regression on rescaled X. A
         forest with no `n_jobs` grows its trees on all allowed cores, above 1,000 rows.
     threshold : float, optional
-        Admit rows whose confidence is above this. Given alone, it is scikit-learn's rule.
+        Admit rows whose confidence is above this. Given alone, it is scikit-learn's rule. With 1
+        this is the supervised fit; a lower threshold that admits nothing brings a warning.
     fraction : float, optional
         Admit this further share of each predicted class per round, the surest first. It needs no
         calibration, and so 0.2 is the default when there is no threshold.
@@ -61,6 +68,7 @@ class SelfTraining(Wrapper):
 
     Examples
     --------
+    >>> from sslcore import SelfTraining
     >>> X = [[0], [1], [2], [7], [8], [9]]
     >>> SelfTraining().fit(X, ["low", None, None, None, None, "high"]).transduction_.tolist()
     ['low', 'low', 'low', 'high', 'high', 'high']
@@ -68,7 +76,7 @@ class SelfTraining(Wrapper):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: Learner | None = None,
         threshold: float | None = None,
         *,
         fraction: float | None = None,
@@ -77,7 +85,7 @@ class SelfTraining(Wrapper):
         holdout: float = 0.0,
         max_iter: int = 100,
         warm_start: bool = True,
-        random_state: Any = 0,
+        random_state: int | None = 0,
         verbose: bool = False,
     ) -> None:
         self.estimator = estimator
@@ -91,43 +99,68 @@ class SelfTraining(Wrapper):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit on labeled and unlabeled rows together."""
+    @filters_restored()
+    def fit(
+        self, X: Features, y: Labels, sample_weight: np.ndarray | None = None, **params: Any
+    ) -> Self:
+        """Fit on labeled and unlabeled rows together.
+
+        Parameters
+        ----------
+        X : array-like with n rows
+            Numbers, or whatever `estimator` takes.
+        y : array-like of shape (n,)
+            Each row's class, with a missing value or -1 where there is none.
+        sample_weight : array-like of shape (n,), optional
+            How much each row counts in the learner's fits, once it has a label or a pseudo-label.
+        **params : dict
+            Passed on to the learner's `fit`. A value with one entry per row follows the rows.
+        """
         self._check_options()
         check_number("holdout", self.holdout, 0, 0.5)
+        params = read_fit_params(X, sample_weight, params)
         X, codes = self._check_fit(X, y, raw=self.estimator is not None)
         rng = check_random_state(self.random_state)
-        learner = self._learner = learner_for(
-            self.estimator, X, self.classes_, self.warm_start, rng
-        )
+        learner = BaseLearner(self.estimator, X, codes, self.classes_, self.warm_start, rng)
         X = learner.prepare(X)
-        pool, held = rng.permutation(np.flatnonzero(codes < 0)), self._held_out(codes, rng)
-        guess, confidence = np.zeros(len(pool), int), np.zeros(len(pool))
+        U = rng.permutation(np.flatnonzero(codes < 0))  # ties go to the earlier row, so shuffle
+        held = self._held_out(codes, rng)
+        P = np.zeros((len(U), len(self.classes_)))
 
-        def teach(labels: np.ndarray) -> Any:
-            learner.fit(X, labels[0])
+        def fit_and_predict(labels: np.ndarray) -> np.ndarray:
+            learner.fit(X, labels, params)
             if len(held):
-                learner.calibrate(_safe_indexing(X, held), codes[held])
-            undecided = np.flatnonzero((labels[0, pool] < 0) | self.reevaluate)
-            if len(undecided):
-                P = learner.proba(_safe_indexing(X, pool[undecided]))
-                guess[undecided], confidence[undecided] = best_guess(P)
-            return [(guess, confidence)]
+                learner.temperature = fit_temperature(
+                    learner.logits(take_rows(X, held)), codes[held]
+                )
+            undecided = (labels[U] < 0) | self.reevaluate  # a frozen row needs no prediction
+            if undecided.any():
+                P[undecided] = learner.proba(take_rows(X, U[undecided]))
+            return P
 
         start = codes.copy()
         start[held] = -1
-        self.round_labels_ = self._run_rounds(teach, start[None], pool)[:, 0]
+        self._run_rounds(fit_and_predict, start, U)
         final = np.maximum(self.round_labels_[-1], codes)
         if len(held):
-            learner.fit(X, final)
-        final[pool] = np.where(final[pool] < 0, guess, final[pool])
-        self.estimator_, self.temperature_ = learner.fitted, learner.temperature
-        self.history_ = count_rounds(self.round_labels_)
+            learner.fit(X, final, params)
+        final[U] = np.where(final[U] < 0, most_probable(P), final[U])
+        self._learner, self.estimator_, self.temperature_ = (
+            learner,
+            learner.fitted,
+            learner.temperature,
+        )
         self.transduction_ = self.classes_[final]
         return self
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the last fit's class probabilities, at `temperature_`."""
+    def predict_proba(self, X: Features) -> np.ndarray:
+        """Return the last fit's (m, C) class probabilities, at `temperature_`.
+
+        Parameters
+        ----------
+        X : array-like with m rows
+            Rows of the kind that `fit` saw.
+        """
         X = self._check_predict(X, raw=self.estimator is not None)
         return self._learner.proba(self._learner.prepare(X))
 

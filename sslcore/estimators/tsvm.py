@@ -1,24 +1,25 @@
 """The transductive support vector machine (48.6)."""
 
 import warnings
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.kernel_approximation import Nystroem
-from sklearn.utils import gen_batches
 from tqdm import tqdm
 
 from sslcore.estimators.base import SemiSupervisedClassifier
 from sslcore.estimators.validation import check_choice, check_number
+from sslcore.inputs.coordinates import Coordinates
 from sslcore.maths import margins
 from sslcore.maths.mixtures import nearest_mean
-from sslcore.numerics.moments import center_of, column_moments, shifted
-from sslcore.types import Matrix
+from sslcore.maths.selection import most_probable
+from sslcore.numerics.balance import plausible_shares
+from sslcore.numerics.landmarks import MAX_LANDMARKS, RBFFeatures
+from sslcore.numerics.moments import column_moments
+from sslcore.types import Features, Labels, Matrix
 
-MAX_LANDMARKS = 5_000
-MAX_KERNEL_ENTRIES = 100_000_000
-CLEARLY_LOWER = 0.8  # lopsided splits are a little cheaper even where there is no gap
+CLEARLY_LOWER = 0.8  # an uneven split has a slightly lower objective even where there is no gap
 
 
 class TransductiveSVM(SemiSupervisedClassifier):
@@ -38,8 +39,9 @@ class TransductiveSVM(SemiSupervisedClassifier):
     C_star : float or None
         Final cost of an unlabeled row's slack. None is C; 0 gives the supervised SVM.
     kernel : {"linear", "rbf"}
+        A flat boundary, or a curved one from the Gaussian kernel.
     gamma : float or "scale"
-        The RBF kernel is exp(-gamma |x - x'|²). "scale" is one over the total variance.
+        The RBF kernel is exp(-gamma ‖x - x'‖²). "scale" is one over the total variance.
     solver : {"switching", "cccp"}
         Label switching, or the convex-concave procedure.
     balance : bool or array of shape (n_classes,)
@@ -49,13 +51,18 @@ class TransductiveSVM(SemiSupervisedClassifier):
         With `balance=True`, how many standard errors the shares may stray from the labels'. A
         last stage lets them move that far, and a second run from the supervised SVM's own shares
         wins if its objective is a fifth lower. 0 is the textbook's exact constraint.
+    rescale : bool
+        Draw in wild values, and even out the columns if some would drown the others. Data with
+        neither fault keeps its units. With False, X is always used as it is given.
     n_stages : int
         Geometric steps from C* / 1000 to C*.
     n_landmarks : int
         The RBF kernel is exact up to this many rows (at most 5,000), and a Nyström
         approximation on that many random rows beyond.
-    max_iter, tol : int, float
-        Refits allowed in a stage, and the relative accuracy of the last one.
+    max_iter : int
+        Most refits in a stage.
+    tol : float
+        The relative accuracy of the last stage.
     random_state : int
         Seeds the landmarks.
     verbose : bool
@@ -63,15 +70,20 @@ class TransductiveSVM(SemiSupervisedClassifier):
 
     Attributes
     ----------
-    coef_, intercept_ : ndarray
-        w and b, in the kernel's features for "rbf". One row for two classes, else one a class.
-    C_, objective_ : float
-        The C that was used, and the value of Eq. 48.7.
+    coef_ : ndarray
+        w, in the units of X or in the kernel's features. One row for two classes, else one a class.
+    intercept_ : ndarray
+        b, one number for each row of `coef_`.
+    C_ : float
+        The C that was used.
+    objective_ : float
+        The value of Eq. 48.7, on the rescaled X.
     history_ : list of Stage
-        The supervised SVM, then the solution at each C*.
+        The supervised SVM, then the solution at each C*, on the rescaled X.
 
     Examples
     --------
+    >>> from sslcore import TransductiveSVM
     >>> X = [[0.0], [1.0], [2.0], [3.0], [7.0], [8.0], [9.0], [10.0]]
     >>> TransductiveSVM().fit(X, [-1, -1, -1, 0, -1, -1, -1, 1]).transduction_
     array([0, 0, 0, 0, 1, 1, 1, 1])
@@ -85,8 +97,9 @@ class TransductiveSVM(SemiSupervisedClassifier):
         kernel: str = "linear",
         gamma: float | str = "scale",
         solver: str = "switching",
-        balance: Any = True,
+        balance: bool | Sequence[float] = True,
         leeway: float = 2.0,
+        rescale: bool = True,
         n_stages: int = 8,
         n_landmarks: int = 500,
         max_iter: int = 200,
@@ -101,6 +114,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
         self.solver = solver
         self.balance = balance
         self.leeway = leeway
+        self.rescale = rescale
         self.n_stages = n_stages
         self.n_landmarks = n_landmarks
         self.max_iter = max_iter
@@ -108,44 +122,64 @@ class TransductiveSVM(SemiSupervisedClassifier):
         self.random_state = random_state
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Anneal C* from the supervised SVM to a local minimum of Eq. 48.7."""
+    def fit(self, X: Features, y: Labels) -> Self:
+        """Anneal C* from the supervised SVM to a local minimum of Eq. 48.7.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n, p)
+            The rows, as numbers.
+        y : array-like of shape (n,)
+            Each row's class, with a missing value or -1 where there is none.
+        """
         self._check_parameters()
         X, codes = self._check_fit(X, y)
         counts = np.bincount(codes[codes >= 0])
         shares = self._shares(counts)
-        X = X.astype(float, copy=False)
-        self.feature_map_ = self._fit_kernel(X) if self.kernel == "rbf" else None
-        X = self._features(X)
+        self._coordinates = Coordinates(None, self.rescale).fit(X, codes)
+        X, self.feature_map_ = self._coordinates.transform(X), None
+        if self.kernel == "rbf":
+            self.feature_map_ = RBFFeatures(X, self.gamma, self.n_landmarks, self.random_state)
+            X = self.feature_map_.transform(X)
         self.C_ = 0.8 / _spread_within_classes(X, codes) if self.C == "scale" else float(self.C)
         self.history_ = self._search(X, codes, counts, shares)
-        last = self.history_[-1]
+        last = self._last = self.history_[-1]
         if not last.converged:
             message = (
                 f"The SVM had not settled after {self.max_iter} refits. Raise max_iter or tol."
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        self.coef_, self.intercept_ = last.W, last.b
-        if len(counts) == 2:
-            self.coef_, self.intercept_ = np.diff(last.W, axis=0), np.diff(last.b)
+        W, b = (last.W, last.b) if len(counts) > 2 else (np.diff(last.W, axis=0), np.diff(last.b))
+        self.coef_, self.intercept_ = (
+            (W, b) if self.feature_map_ else self._coordinates.original(W, b)
+        )
         self.objective_ = last.objective
         self.n_iter_ = 1 + sum(stage.refits for stage in self.history_)
-        guesses = (X @ last.W.T + last.b).argmax(axis=1)
+        guesses = most_probable(X @ last.W.T + last.b)
         self.transduction_ = self.classes_[np.where(codes < 0, guesses, codes)]
         return self
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Return w'x + b: (n,) and positive for `classes_[1]`, or (n, C) beyond two classes."""
-        X = self._check_predict(X)
-        batches = gen_batches(X.shape[0], 10_000)
-        scores = np.vstack([self._features(X[rows]) @ self.coef_.T for rows in batches])
-        scores += self.intercept_
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+    def decision_function(self, X: Features) -> np.ndarray:
+        """Return w'x + b: (m,) and positive for `classes_[1]`, or (m, C) beyond two classes.
 
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the class on whose side of the boundary each row lies."""
-        scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (m, p)
+            Rows with the columns that `fit` saw.
+        """
+        scores = self._scores(X)
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Features) -> np.ndarray:
+        codes = most_probable(self._scores(X))
+        return self.classes_[codes]
+
+    def _scores(self, X: Features) -> np.ndarray:
+        X = self._check_predict(X)
+        X = self._coordinates.transform(X)
+        if self.feature_map_:
+            return self.feature_map_.times(X, self._last.W.T) + self._last.b
+        return X @ self._last.W.T + self._last.b
 
     def _search(
         self, X: Matrix, codes: np.ndarray, counts: np.ndarray, shares: np.ndarray | None
@@ -155,7 +189,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
         schedule = C_star * np.geomspace(1, 1e-3, self.n_stages if C_star else 0)[::-1]
         band = None
         if np.ndim(self.balance) == 0 and self.balance and self.leeway and C_star:
-            band = margins.plausible_shares(counts, self.leeway)
+            band = plausible_shares(counts, self.leeway)
 
         def run(shares: np.ndarray | None, ceiling: float = np.inf) -> list[margins.Stage]:
             stages = margins.anneal(
@@ -193,6 +227,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
                 check_number(name, getattr(self, name), 0, ends="()")
         if self.C_star is not None:
             check_number("C_star", self.C_star, 0)
+        check_choice("rescale", self.rescale, (True, False))
         check_number("leeway", self.leeway, 0)
         check_number("tol", self.tol, 0, 1, ends="()")
         check_number("n_landmarks", self.n_landmarks, 1, MAX_LANDMARKS, integer=True)
@@ -210,22 +245,6 @@ class TransductiveSVM(SemiSupervisedClassifier):
                 f"share for each of the classes {self.classes_.tolist()}, adding up to 1."
             )
         return shares / shares.sum()
-
-    def _fit_kernel(self, X: Matrix) -> Nystroem:
-        n, m = X.shape[0], min(self.n_landmarks, X.shape[0])
-        if n * m > MAX_KERNEL_ENTRIES:
-            raise ValueError(
-                f"The RBF kernel between {n:,} rows and {m:,} landmarks is past the limit of "
-                f"{MAX_KERNEL_ENTRIES:,} entries. Lower n_landmarks to {MAX_KERNEL_ENTRIES // n}, "
-                "or use kernel='linear'."
-            )
-        self.center_ = center_of(X)
-        gamma = 1 / (column_moments(X)[1].sum() or 1) if self.gamma == "scale" else self.gamma
-        kernel = Nystroem(gamma=gamma, n_components=m, random_state=self.random_state)
-        return kernel.fit(shifted(X, self.center_))
-
-    def _features(self, X: Matrix) -> Matrix:
-        return self.feature_map_.transform(shifted(X, self.center_)) if self.feature_map_ else X
 
 
 def _spread_within_classes(X: Matrix, codes: np.ndarray) -> float:

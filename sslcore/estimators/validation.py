@@ -1,18 +1,18 @@
-"""Checks on parameters and features, with errors that name the cause and the remedy."""
+"""Checks on options, with errors that name the cause and the remedy."""
 
 from collections.abc import Collection
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from sslcore.inputs.rows import n_rows, require_same_length  # noqa: F401
+from sslcore.types import Seed
 
 
 def check_number(
     name: str,
-    value: Any,
+    value: object,
     low: float,
     high: float = np.inf,
     *,
@@ -38,13 +38,15 @@ def check_number(
     raise ValueError(f"{name}={value!r} is out of range. Give a {kind} {wanted}.")
 
 
-def check_choice(name: str, value: Any, options: Collection[Any]) -> None:
+def check_choice(name: str, value: object, options: Collection) -> None:
     """Require one of `options`."""
     if not any(np.ndim(value) == 0 and value == option for option in options):
         listed = ", ".join(map(repr, options))
         raise ValueError(f"{name}={value!r} is not an option. Choose one of {listed}.")
 
 
-def draw_seed(random_state: Any) -> int:
-    """Turn None, a number or a RandomState into one seed that NumPy and faiss both accept."""
+def draw_seed(random_state: Seed) -> int:
+    """Turn any kind of seed, or None, into one seed that NumPy and faiss both accept."""
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31 - 1))
     return int(check_random_state(random_state).randint(2**31 - 1))

@@ -83,16 +83,19 @@ def unit_spread(equalize: bool = False) -> Pipeline:
 UnitSpread = unit_spread
 
 
-def scalings(X: pd.DataFrame | Matrix, kinds: pd.Series | None) -> dict[str, Pipeline]:
+def scalings(
+    X: pd.DataFrame | Matrix, kinds: pd.Series | None, codes: np.ndarray | None = None
+) -> dict[str, Pipeline]:
     """Return, by name, the unfitted preparations of X that the labels will choose between.
 
-    Fit them on X and the class codes, so that a small class far away is not taken for wild values.
+    The first is the one that `Scaler` itself would choose. Fit them on X and the class codes, so
+    that a small class far away is not taken for wild values.
     """
     if sparse.issparse(X) and X.shape[1] > DENSE_COLUMNS:
         return _word_scalings(sparse.csr_array(X))
     if kinds is None or (kinds == "number").all():
-        return _number_scalings(_dense(X), FunctionTransformer(_dense))
-    return _table_scalings(X, kinds.to_numpy())
+        return _number_scalings(_dense(X), FunctionTransformer(_dense), codes)
+    return _table_scalings(X, kinds.to_numpy(), codes)
 
 
 def _word_scalings(X: sparse.csr_array) -> dict[str, Pipeline]:
@@ -121,14 +124,17 @@ def _fill() -> SimpleImputer:
     return SimpleImputer(strategy="median", keep_empty_features=True)
 
 
-def _number_scalings(numbers: np.ndarray, read: BaseEstimator) -> dict[str, Pipeline]:
+def _number_scalings(
+    numbers: np.ndarray, read: BaseEstimator, codes: np.ndarray | None
+) -> dict[str, Pipeline]:
     filled = np.asarray(_fill().fit_transform(numbers))
     if not np.ptp(filled, axis=0).any():
         raise ValueError(_NOTHING_TO_LEARN)
     spreads = Scaler(None, equalize=True).fit(filled).scale_
-    options = {"standardized": True} if spreads.max() > 2 * spreads.min() else {}
-    options["original units"] = False
-    return {name: make_pipeline(read, _fill(), unit_spread(on)) for name, on in options.items()}
+    first = Scaler(None).fit(filled, codes).equalized_
+    options = [first, not first] if spreads.max() > 2 * spreads.min() else [False]
+    names = {True: "standardized", False: "original units"}
+    return {names[on]: make_pipeline(read, _fill(), unit_spread(on)) for on in options}
 
 
 def _by_position(table: Features) -> pd.DataFrame:
@@ -136,7 +142,9 @@ def _by_position(table: Features) -> pd.DataFrame:
     return table.set_axis(range(table.shape[1]), axis=1)
 
 
-def _table_scalings(table: pd.DataFrame, kinds: np.ndarray) -> dict[str, Pipeline]:
+def _table_scalings(
+    table: pd.DataFrame, kinds: np.ndarray, codes: np.ndarray | None
+) -> dict[str, Pipeline]:
     at = {k: np.flatnonzero(kinds == k).tolist() for k in ("number", "date", "category", "text")}
     if not any(at.values()):
         raise ValueError(_NOTHING_TO_LEARN)
@@ -151,7 +159,7 @@ def _table_scalings(table: pd.DataFrame, kinds: np.ndarray) -> dict[str, Pipelin
 
     if not (at["date"] or at["category"] or at["text"]):
         numbers = columns(("number", read(as_numbers), at["number"]))
-        return _number_scalings(as_numbers(table.iloc[:, at["number"]]), numbers)
+        return _number_scalings(as_numbers(table.iloc[:, at["number"]]), numbers, codes)
     words = TfidfVectorizer(analyzer=tokens, sublinear_tf=True)
     encode = columns(
         ("number", read(as_numbers, _fill(), Scaler(equalize=True)), at["number"]),

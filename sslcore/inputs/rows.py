@@ -176,7 +176,7 @@ def match_columns(model: BaseEstimator, X: Features, *, reset: bool) -> None:
 
 def n_rows(X: Features) -> int:
     """Count the rows of an array, sparse matrix, table or list."""
-    return X.shape[0] if hasattr(X, "shape") else len(X)
+    return X.shape[0] if hasattr(X, "shape") else len(X if hasattr(X, "__len__") else np.asarray(X))
 
 
 def take_rows(X: Features, rows: np.ndarray | slice) -> Features:

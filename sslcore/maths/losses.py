@@ -1,17 +1,25 @@
 """The objectives of 48.3.1, and temperature scaling.
 
-P holds class probabilities, (n, C), and `codes` each row's class, 0 to C - 1, or -1 if the row is
-unlabeled. `weight` is the book's lambda. Logarithms are natural and losses are summed over rows.
+Logarithms are natural, and losses are summed over the rows.
 """
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import entr, log_softmax, xlogy
+from scipy.optimize import brentq
+from scipy.special import entr, softmax, xlogy
 
 
 def entropy(P: np.ndarray) -> np.ndarray:
-    """Return the Shannon entropy H of each row, taking 0 log 0 as 0.
+    """Return the Shannon entropy H(p) = -Σ p log p of each row, taking 0 log 0 as 0.
 
+    Parameters
+    ----------
+    P : ndarray of shape (n, C)
+        Class probabilities.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslcore.maths.losses import entropy
     >>> entropy(np.array([[0.5, 0.5], [1.0, 0.0]])).round(3)
     array([0.693, 0.   ])
     """
@@ -19,65 +27,154 @@ def entropy(P: np.ndarray) -> np.ndarray:
 
 
 def labeled_loss(P: np.ndarray, codes: np.ndarray) -> float:
-    """Return the log-loss of the labeled rows, the first term of Eqs. 48.1 and 48.2."""
-    labeled = codes >= 0
-    return float(-np.log(P[labeled, codes[labeled]]).sum())
+    """Return the log-loss -Σ log p(y | x) of the labeled rows.
+
+    Parameters
+    ----------
+    P : ndarray of shape (n, C)
+        Class probabilities.
+    codes : ndarray of shape (n,)
+        Each row's class, 0 to C - 1, or -1 if it is unlabeled.
+    """
+    L = codes >= 0
+    return float(-np.log(P[L, codes[L]]).sum())
 
 
 def entropy_objective(P: np.ndarray, codes: np.ndarray, weight: float) -> float:
-    """Return Eq. 48.1: the labeled log-loss plus `weight` times the unlabeled entropy."""
-    return labeled_loss(P, codes) + weight * float(entropy(P[codes < 0]).sum())
+    """Return Eq. 48.1: the log-loss on L, plus λ times the entropy on U.
 
+    Parameters
+    ----------
+    P : ndarray of shape (n, C)
+        Class probabilities.
+    codes : ndarray of shape (n,)
+        Each row's class, 0 to C - 1, or -1 if it is unlabeled.
+    weight : float
+        The λ of the equation.
 
-def entropy_descent(
-    Z: np.ndarray, codes: np.ndarray, weight: float
-) -> tuple[float, np.ndarray, float]:
-    """At P = softmax(Z), return Eq. 48.1, its (n, C) gradient in Z, and Eq. 48.2 at hard labels.
-
-    All three come from one log P, which stays finite where a probability underflows to zero.
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslcore.maths.losses import entropy_objective
+    >>> P = np.array([[0.8, 0.2], [0.5, 0.5]])
+    >>> round(entropy_objective(P, np.array([0, -1]), weight=2), 3)  # -log 0.8 + 2 log 2
+    1.609
     """
-    log_P = log_softmax(Z, axis=1)
-    P = np.exp(log_P)
-    H = -(P * log_P).sum(axis=1)
-    gradient = -weight * P * (log_P + H[:, None])
-    rows, unlabeled = np.flatnonzero(codes >= 0), codes < 0
-    gradient[rows] = P[rows]
-    gradient[rows, codes[rows]] -= 1
-    supervised = -log_P[rows, codes[rows]].sum()
-    surrogate = supervised - weight * log_P.max(axis=1)[unlabeled].sum()
-    return supervised + weight * H[unlabeled].sum(), gradient, surrogate
+    U = codes < 0
+    return labeled_loss(P, codes) + weight * float(entropy(P)[U].sum())
 
 
-def hard_labels(P: np.ndarray) -> np.ndarray:
-    """Return the one-hot rows Q that minimize Eq. 48.2 for a fixed model."""
-    return np.eye(P.shape[1])[P.argmax(axis=1)]
+def entropy_descent(Z: np.ndarray, codes: np.ndarray, weight: float) -> tuple[float, np.ndarray]:
+    """Return `entropy_objective` at P = softmax(Z), and its (n, C) gradient in the logits Z."""
+    P = np.maximum(softmax(Z, axis=1), 1e-300)  # so that log P stays finite
+    L = np.flatnonzero(codes >= 0)
+    plogp = P * np.log(P)
+    gradient = weight * (P * plogp.sum(axis=1, keepdims=True) - plogp)  # -λ p (log p + H) on U
+    gradient[L] = P[L]
+    gradient[L, codes[L]] -= 1  # p - y on L
+    return entropy_objective(P, codes, weight), gradient
 
 
 def surrogate_objective(P: np.ndarray, codes: np.ndarray, Q: np.ndarray, weight: float) -> float:
-    """Return Eq. 48.2, where Q, (u, C), holds a soft label for each unlabeled row."""
-    return labeled_loss(P, codes) - weight * float(xlogy(Q, P[codes < 0]).sum())
+    """Return Eq. 48.2: the log-loss on L, plus λ times the log-loss on U against soft labels Q.
+
+    Parameters
+    ----------
+    P : ndarray of shape (n, C)
+        Class probabilities.
+    codes : ndarray of shape (n,)
+        Each row's class, 0 to C - 1, or -1 if it is unlabeled.
+    Q : ndarray of shape (u, C)
+        A soft label for each unlabeled row.
+    weight : float
+        The λ of the equation.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslcore.maths.losses import surrogate_objective
+    >>> P, Q = np.array([[0.8, 0.2], [0.1, 0.9]]), np.array([[0, 1]])
+    >>> round(surrogate_objective(P, np.array([0, -1]), Q, weight=2), 3)  # -log 0.8 - 2 log 0.9
+    0.434
+    """
+    U = codes < 0
+    return labeled_loss(P, codes) - weight * float(xlogy(Q, P[U]).sum())
+
+
+def hard_labels(P: np.ndarray) -> np.ndarray:
+    """Return the one-hot rows Q that minimize `surrogate_objective` for a fixed model.
+
+    Parameters
+    ----------
+    P : ndarray of shape (u, C)
+        Class probabilities of the unlabeled rows. A tie goes to the first class.
+    """
+    return np.eye(P.shape[1])[P.argmax(axis=1)]
 
 
 def capped_loss(P: np.ndarray, threshold: float) -> np.ndarray:
-    """Return min(-log max P, -log threshold) for each row: what thresholded self-training lowers.
+    """Return min(-log max P, -log τ) for each row: what self-training with a threshold lowers.
 
+    Parameters
+    ----------
+    P : ndarray of shape (u, C)
+        Class probabilities of the unlabeled rows.
+    threshold : float
+        The confidence τ that a pseudo-label needs.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslcore.maths.losses import capped_loss
     >>> capped_loss(np.array([[0.5, 0.5], [0.8, 0.2], [0.99, 0.01]]), 0.9).round(3)
     array([0.105, 0.105, 0.01 ])
     """
     return -np.log(np.maximum(P.max(axis=1), threshold))
 
 
-def fit_temperature(Z: np.ndarray, codes: np.ndarray) -> float:
-    """Return the T for which softmax(Z / T) has the least log-loss on held-out real labels.
+def fit_temperature(
+    Z: np.ndarray, codes: np.ndarray, *, offset: np.ndarray | float = 0, guess: float | None = None
+) -> float:
+    """Return the T for which softmax(Z / T + offset) has the least log-loss on held-out labels.
 
-    Z, (m, C), holds logits or log-probabilities of labeled rows that the model was not fitted on.
-    The targets are smoothed as in Laplace's rule of succession: a few labels that all happen
-    to be predicted correctly would otherwise drive T to zero. T lies between 0.001 and 1000.
+    A few labels that all happen to be predicted correctly would drive T to zero. So the targets
+    are smoothed as in Laplace's rule of succession, or else T is tied to a `guess`.
+
+    Parameters
+    ----------
+    Z : ndarray of shape (m, C)
+        Logits or log-probabilities of labeled rows that the model was not fitted on.
+    codes : ndarray of shape (m,)
+        The classes of those rows, 0 to C - 1.
+    offset : ndarray of shape (C,), optional
+        Log class shares, for scores that do not allow for them.
+    guess : float, optional
+        The T believed beforehand. The loss gains (log T - log guess)² / 2. The result lies within
+        a factor of 1000 of the guess, or of 1 if there is none.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslcore.maths.losses import fit_temperature
+    >>> Z = np.array([[4.0, 0], [4, 0], [0, 4], [0, 4]])  # 98% sure, but right three times in four
+    >>> round(fit_temperature(Z, np.array([0, 1, 1, 1])), 2)
+    5.77
     """
-    m, C = Z.shape
-    targets = np.where(np.eye(C)[codes], m + 1, 1 / (C - 1)) / (m + 2)
+    (m, C), start = Z.shape, guess or 1.0
+    Y = np.eye(C)[codes]
+    Y = Y if guess else np.where(Y, m + 1, 1 / (C - 1)) / (m + 2)
 
-    def loss(log_T: float) -> float:
-        return -(targets * log_softmax(Z / np.exp(log_T), axis=1)).sum()
+    def slope(t: float) -> float:
+        """Return the derivative of the loss in t = log(T / start)."""
+        logits = Z / (start * np.exp(t))
+        return np.sum((Y - softmax(logits + offset, axis=1)) * logits) + (t if guess else 0)
 
-    return float(np.exp(minimize_scalar(loss, bounds=np.log([1e-3, 1e3])).x))
+    limit = np.log(1000)
+    t = (
+        limit
+        if slope(limit) <= 0
+        else -limit
+        if slope(-limit) >= 0
+        else brentq(slope, -limit, limit)
+    )
+    return float(start * np.exp(t))

@@ -1,160 +1,96 @@
-"""The transductive SVM of Eq. 48.7: its losses, its convex step and its label step (48.6).
-
-Scores are (K, n), a row per class. A point pays a hinge loss for its lead over each rival class
-(Weston and Watkins). Two classes score -z/2 and z/2, so the lead is y z and this is Eq. 48.7.
-"""
+"""The transductive SVM (48.6): its losses, its objective, and the search for a minimum."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import helmert
-from scipy.optimize import minimize
 
-from sslcore.numerics.moments import column_moments
-from sslcore.numerics.threads import one_blas_thread
+from sslcore.numerics.balance import balanced_labels
+from sslcore.numerics.hinge import HingeSolver
 from sslcore.types import Matrix
-
-SMOOTHING = 0.2  # width of the hinge's rounded corner; it affects speed, not the answer
 
 
 def hinge_loss(margins: np.ndarray) -> np.ndarray:
-    """Return the slack max(0, 1 - y z) of points with signed margins y z."""
+    """Return max(0, 1 - y z), the slack of a point with label y and score z.
+
+    Parameters
+    ----------
+    margins : ndarray
+        The products y z.
+    """
     return np.maximum(0, 1 - margins)
 
 
 def hat_loss(scores: np.ndarray) -> np.ndarray:
-    """Return max(0, 1 - |z|), the slack of an unlabeled point under its better label.
+    """Return ``max(0, 1 - |z|)``, the slack of an unlabeled point under its better label.
 
+    Parameters
+    ----------
+    scores : ndarray
+        The scores z = w'x + b.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslcore.maths.margins import hat_loss
     >>> hat_loss(np.array([-2, -0.25, 0, 1]))
     array([0.  , 0.75, 1.  , 0.  ])
     """
     return hinge_loss(np.abs(scores))
 
 
-def slacks(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Return each point's hinge loss, summed over its rival classes."""
-    return hinge_loss(scores[labels, np.arange(len(labels))] - scores).sum(axis=0) - 1
+def tsvm_objective(
+    w: np.ndarray,
+    z: np.ndarray,
+    y: np.ndarray,
+    C: float,
+    C_star: float,
+    y_star: np.ndarray | None = None,
+) -> float:
+    """Return Eq. 48.7: half the squared length of w, plus the priced slacks of L and of U.
 
+    Parameters
+    ----------
+    w : ndarray of shape (p,)
+        The weights.
+    z : ndarray of shape (n,)
+        The scores w'x + b.
+    y : ndarray of shape (n,)
+        The labels, -1 or +1, and 0 for an unlabeled point.
+    C : float
+        The price of a labeled point's slack.
+    C_star : float
+        The price of an unlabeled point's slack.
+    y_star : ndarray of shape (u,), optional
+        Guesses for the unlabeled points. By default each takes the sign of its score.
 
-def balanced_labels(scores: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    """Give each point its best class, holding the classes' shares within `limits`, (2, K).
-
-    Each class in turn gets the smallest bonus or handicap that brings its count into range.
-    For two classes that makes every profitable switch of a pair of labels at once; for more,
-    the counts are met approximately. Points with equal scores share a label.
-
-    >>> z = np.array([0.3, 2.0, 0.1, 0.9])
-    >>> balanced_labels(np.array([-z, z]) / 2, np.full((2, 2), 0.5))
-    array([0, 1, 0, 1])
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslcore.maths.margins import tsvm_objective
+    >>> w, z, y = np.array([1.0]), np.array([-2, 0.5, -0.75]), np.array([-1, 1, 0])
+    >>> tsvm_objective(w, z, y, C=2, C_star=1)  # 1/2 + 2 * 0.5 + 1 * 0.25
+    1.75
     """
-    K, u = scores.shape
-    fewest, most = np.floor(limits[0] * u + 1e-9), np.ceil(limits[1] * u - 1e-9)
-    bids = scores.copy()
-    for _ in range(10):
-        labels = bids.argmax(axis=0)
-        counts = np.bincount(labels, minlength=K)
-        if (fewest <= counts).all() and (counts <= most).all():
-            return labels
-        for k in np.argsort(-scores.var(axis=1)):  # an order that class names do not affect
-            bids[k] = -np.inf
-            behind = np.sort(bids.max(axis=0) - scores[k])
-            cuts = np.concatenate(
-                [[behind[0] - 1], (behind[1:] + behind[:-1]) / 2, [behind[-1] + 1]]
-            )
-            bids[k] = scores[k] + np.clip(0, cuts[int(fewest[k])], cuts[int(most[k])])
-    return bids.argmax(axis=0)
+    L, U = y != 0, y == 0
+    xi, xi_star = hinge_loss(y[L] * z[L]), hat_loss(z[U])
+    if y_star is not None:  # the balance constraint can force a guess against its score
+        xi_star = np.where(y_star * z[U] < 0, 1 + np.abs(z[U]), xi_star)
+    return float(np.sum(w**2) / 2 + C * xi.sum() + C_star * xi_star.sum())
 
 
-def plausible_shares(counts: np.ndarray, z: float) -> np.ndarray:
-    """Return Wilson's interval, (2, K), for the class shares behind these label counts.
+def leads(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Return by how much each point's class outscores each other class, (n, K - 1).
 
-    >>> plausible_shares(np.array([50, 50]), z=2)[:, 0].round(2)
-    array([0.4, 0.6])
+    `scores` is (K, n). A point pays a hinge loss on each lead (Weston and Watkins). Two classes
+    score -z/2 and z/2, so their one lead is the margin y z.
     """
-    l = counts.sum()
-    half = z * np.sqrt(counts * (l - counts) / l + z**2 / 4)
-    return (counts + z**2 / 2 + np.array([-half, half])) / (l + z**2)
-
-
-class HingeSolver:
-    """Minimise |w|²/2 + C sum_i weight_i slack_i again and again, each time from a warm start.
-
-    A `step` is one round of the method of multipliers: L-BFGS minimises the hinge with its
-    corner rounded, then the multipliers shift the rounding so that repeated steps converge to
-    the exact hinge. X is touched only through products, so it can be sparse.
-    """
-
-    def __init__(self, X: Matrix, K: int, C: float) -> None:
-        self.X, self.C = X, C
-        self.mean, self.variances = column_moments(X)
-        self.corners = -helmert(K).T / np.sqrt(2)  # K classes, one unit apart in K - 1 dimensions
-        self.W, self.b = np.zeros((K - 1, X.shape[1])), np.zeros(K - 1)
-        self.multipliers = np.zeros((2, K, X.shape[0]))
-        self.misses = 0  # steps in a row that ended above their tolerance
-
-    def scores(self) -> np.ndarray:
-        """Return every class's score for every row of X."""
-        return np.dot(self.corners, self.W @ self.X.T + self.b[:, None])
-
-    def step(
-        self,
-        labels: np.ndarray,
-        weights: np.ndarray,
-        tol: float,
-        pin: tuple[np.ndarray, np.ndarray] | None = None,
-    ) -> float:
-        """Improve W and b; return the complementary-slackness gap as a share of the objective.
-
-        `weights` is (1, n), or (2, n) to charge a second hinge that starts at a lead of -1.
-        `pin` is a point and the class scores it must have, which fixes b.
-        """
-        own = np.arange(len(self.corners))[:, None] == labels
-        at_own = np.ravel_multi_index((labels, np.arange(len(labels))), own.shape)
-        costs, old = weights[:, None] * ~own, self.multipliers[: len(weights)]
-        targets = np.array([1.0, -1.0])[: len(weights), None, None]
-        origin = pin[0] if pin else self.mean
-        level = 2 * pin[1] @ self.corners if pin else self.W @ origin + self.b
-        # L-BFGS works on (w, score at the origin), each in units of its own curvature.
-        total = costs.sum()
-        units = np.append(1 / self.C + total * self.variances, np.inf if pin else total) ** -0.5
-        start = np.column_stack([self.W, level])
-
-        def move(theta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-            moved = start + theta.reshape(start.shape) * units
-            self.W, self.b = moved[:, :-1], moved[:, -1] - moved[:, :-1] @ origin
-            scores = self.scores()
-            short = targets - scores.take(at_own) + scores
-            return (
-                np.vdot(self.W, self.W) / (2 * self.C),
-                short,
-                (old + short / SMOOTHING).clip(0, 1),
-            )
-
-        def value_and_gradient(theta: np.ndarray) -> tuple[float, np.ndarray]:
-            penalty, short, new = move(theta)
-            loss = np.vdot(costs, new * short - SMOOTHING / 2 * (new - old) ** 2)
-            push = (costs * new).sum(axis=0)
-            push = self.corners.T @ (push - own * push.sum(axis=0))
-            net = push.sum(axis=1, keepdims=True)
-            gradient = np.hstack([self.W / self.C + push @ self.X - net * origin, net])
-            # Magnified, because L-BFGS-B's ftol is relative only for values above 1.
-            return 1e12 * (penalty + loss), 1e12 * (gradient * units).ravel()
-
-        options = {"ftol": tol / 100 / 2.0 ** min(self.misses, 40), "gtol": 0, "maxcor": 5}
-        with one_blas_thread():
-            zero = np.zeros(start.size)
-            fit = minimize(value_and_gradient, zero, jac=True, method="L-BFGS-B", options=options)
-        penalty, short, old[:] = move(fit.x)
-        loss = np.vdot(costs, np.maximum(short, 0))
-        gap = (loss - np.vdot(costs, old * short)) / (penalty + loss)
-        self.misses = self.misses + 1 if gap > tol else 0
-        return float(gap)
+    own = labels[:, None] == np.arange(len(scores))
+    return scores.T[own][:, None] - scores.T[~own].reshape(len(labels), len(scores) - 1)
 
 
 class Stage(NamedTuple):
-    """A solution at one value of C*: class scores X W' + b, the guesses for the unlabeled
-    rows, and Eq. 48.7 at that C*."""
+    """A solution at one value of C*. Its class scores are X W' + b."""
 
     C_star: float
     W: np.ndarray
@@ -177,7 +113,7 @@ def anneal(
     max_iter: int,
     tol: float,
 ) -> Iterator[Stage]:
-    """Yield the supervised SVM, then a local minimum of Eq. 48.7 for each C* in `schedule`.
+    """Yield the supervised SVM, then a local minimum of `tsvm_objective` for each C* in `schedule`.
 
     `codes` is -1 where unlabeled. A stage alternates between refitting and guessing the unknown
     labels until they settle. Label switching holds the guesses to the class `shares`. The
@@ -186,17 +122,18 @@ def anneal(
     lets them move inside it.
     """
     U, K, labels = codes < 0, codes.max() + 1, codes.copy()
-    solver, supervised = HingeSolver(X, K, C), HingeSolver(X[~U], K, C)
+    svm, supervised = HingeSolver(X, K, C), HingeSolver(X[~U], K, C)
     ones = np.ones((1, (~U).sum()))
     settled = any(supervised.step(codes[~U], ones, tol) <= tol for _ in range(max_iter))
-    solver.W, solver.b = supervised.W, supervised.b
-    solver.multipliers[:, :, ~U] = supervised.multipliers
-    scores = solver.scores()
-    labels[U] = scores[:, U].argmax(axis=0)
+    svm.start_from(supervised, ~U)
+    Z = svm.scores()[:, U]
+    labels[U] = Z.argmax(axis=0)
 
     def stage(C_star: float, refits: int) -> Stage:
-        objective = (solver.W**2).sum() / 2 + np.where(U, C_star, C) @ slacks(scores, labels)
-        W, b = solver.corners @ solver.W, solver.corners @ solver.b
+        z = leads(svm.scores(), labels).ravel()  # a lead is a score for which +1 is the right label
+        y = np.repeat(np.where(U, 0, 1), K - 1)
+        objective = tsvm_objective(svm.W, z, y, C, C_star, y_star=np.ones(np.sum(y == 0)))
+        W, b = svm.corners @ svm.W, svm.corners @ svm.b
         return Stage(C_star, W, b, labels[U], objective, refits, settled)
 
     yield stage(0.0, 0)
@@ -210,18 +147,18 @@ def anneal(
     for number, (C_star, limits, pin) in enumerate(plan, 1):
         weights = np.array([np.where(U, C_star / C, 1), U * C_star / C][: 1 + cccp])
         accuracy = tol if number == len(plan) else max(tol, 0.01)
-        # Free shares would creep along a slope that has no gap at the end of it.
-        negligible = tol if limits is band else tol / 10
-        labels[U] = balanced_labels(scores[:, U], limits)
+        labels[U] = balanced_labels(Z, limits)
         refits, settled = 0, False
         while not settled and refits < max_iter:
-            refits, gap = refits + 1, solver.step(labels, weights, accuracy, pin)
-            scores = solver.scores()
-            guesses = balanced_labels(Z := scores.compress(U, axis=1), limits)
-            loss = slacks(Z, labels[U]).sum()
-            saving = loss - slacks(Z, guesses).sum()
-            # Free shares would also swing to and fro after the solver's own error.
-            if saving > (max(gap, 0) * loss if limits is band else 0):
+            refits, gap = refits + 1, svm.step(labels, weights, accuracy, pin)
+            Z = svm.scores().compress(U, axis=1)
+            guesses = balanced_labels(Z, limits)
+            slack = hinge_loss(leads(Z, labels[U])).sum()
+            saving = slack - hinge_loss(leads(Z, guesses)).sum()
+            # Inside a band, moving a few more points always saves a little, so the shares would
+            # drift. There a saving has to exceed the solver's error, and a small one is the last.
+            free = limits is band
+            if saving > (max(gap, 0) * slack if free else 0):
                 labels[U] = guesses
-            settled = gap <= accuracy and saving <= negligible * loss
+            settled = gap <= accuracy and saving <= (tol if free else tol / 10) * slack
         yield stage(C_star, refits)

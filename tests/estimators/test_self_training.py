@@ -133,7 +133,7 @@ def test_a_logistic_learner_keeps_the_precision_of_x(dtype):
 
 
 def test_a_logistic_learner_still_reports_its_troubles():
-    with pytest.warns(ConvergenceWarning, match="Raise its max_iter"):
+    with pytest.warns(ConvergenceWarning, match="max_iter=2"):
         SelfTraining(LogisticRegression(max_iter=2)).fit(X, y)
     with pytest.raises(ValueError, match="C=-1"):
         SelfTraining(LogisticRegression(C=-1)).fit(X, y)

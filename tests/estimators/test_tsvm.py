@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 from sslcore import TransductiveSVM
 from sslcore.datasets import gaussians, hide_labels
-from sslcore.maths.margins import balanced_labels
+from sslcore.numerics.balance import balanced_labels
 
 SOLVERS = ["switching", "cccp"]
 

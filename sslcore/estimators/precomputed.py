@@ -1,14 +1,13 @@
 """Reading a user's own weights, for metric="precomputed"."""
 
-from typing import Any
-
 from scipy import sparse
 from scipy.sparse import csr_array
 
 from sslcore.maths.graph import FAINTEST
+from sslcore.types import Matrix
 
 
-def read_weights(X: Any) -> csr_array:
+def read_weights(X: Matrix) -> csr_array:
     """Return weights as a sparse array, refusing negative ones."""
     W = csr_array(X, dtype=float)
     if W.nnz and W.data.min() < 0:
@@ -21,7 +20,7 @@ def read_weights(X: Any) -> csr_array:
     return W
 
 
-def read_graph(X: Any) -> csr_array:
+def read_graph(X: Matrix) -> csr_array:
     """Return a user's W without self-loops, and symmetrised by the maximum."""
     if X.shape[0] != X.shape[1]:
         raise ValueError(

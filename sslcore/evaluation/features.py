@@ -14,9 +14,9 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer, OneHotEncoder
 from sklearn.utils import check_array
 
-from sslcore.estimators.scaling import Scaler
 from sslcore.evaluation.columns import as_categories, as_days, as_numbers, as_text, tokens
 from sslcore.inputs.rows import as_pandas, plain_column, unmasked, used_columns
+from sslcore.inputs.scaling import Scaler
 from sslcore.types import Features, Labels, Matrix
 
 DENSE_COLUMNS = 300

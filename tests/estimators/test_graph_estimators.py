@@ -187,7 +187,8 @@ def test_class_mass_rescues_flattened_scores():
     X, truth = gaussians(4_000, 5)
     y = hide_labels(truth, 2)
     y[np.flatnonzero((truth == 0) & (y == _))[:8]] = 0
-    assert np.mean(LabelPropagation().fit(X, y).transduction_ == truth) < 0.6
+    assert np.mean(LabelPropagation(class_mass=False).fit(X, y).transduction_ == truth) < 0.6
+    assert np.mean(LabelPropagation().fit(X, y).transduction_ == truth) > 0.9
     assert np.mean(LabelPropagation(class_mass=[1, 1]).fit(X, y).transduction_ == truth) > 0.9
     with pytest.raises(ValueError, match="class_mass.*2 classes"):
         LabelPropagation(class_mass=[1]).fit(X, y)

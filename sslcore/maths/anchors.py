@@ -1,7 +1,6 @@
 """Propagation through a few landmark points, the anchors (48.10.4)."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -9,28 +8,20 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from sslcore.maths.diffusion import harmonic_solution
-from sslcore.maths.graph import log_weights, neighbor_matrix, reachable
+from sslcore.maths.graph import log_weights, reachable
 from sslcore.maths.solvers import Solution
-from sslcore.numerics.search import Search, search_for
+from sslcore.numerics.exact_search import Search
+from sslcore.numerics.kmeans import rough_kmeans
+from sslcore.numerics.sparse import neighbor_matrix
+from sslcore.types import Matrix
 
 
-def choose_anchors(points: Any, m: int, seed: int = 0) -> Any:
-    """Return m centres after three rounds of k-means on a sample of 15 points for each.
-
-    scikit-learn's k-means would make sparse centres dense, and does not repeat exactly on
-    several threads.
-    """
-    sample = points[np.random.default_rng(seed).permutation(points.shape[0])[: 15 * m]]
-    centres = sample[:m]
-    for _ in range(3):
-        nearest = search_for(centres, exact=True).query(sample, 1)[1]
-        size = np.bincount(nearest[:, 0], minlength=m)
-        means = neighbor_matrix(1 / size[nearest], nearest, m).T.tocsr() @ sample
-        centres = means + sparse.diags_array(1.0 * (size == 0)) @ centres  # an empty cell stays
-    return centres
+def choose_anchors(points: Matrix, m: int, seed: int = 0) -> Matrix:
+    """Return m centres after three rounds of k-means on a sample of 15 points for each."""
+    return rough_kmeans(points, m, seed, per_centre=15, rounds=3)
 
 
-def anchor_weights(points: Any, anchors: Search, s: int = 3, verbose: bool = False) -> csr_array:
+def anchor_weights(points: Matrix, anchors: Search, s: int = 3, verbose: bool = False) -> csr_array:
     """Return Z, (n, m): each point as a Gaussian-weighted average of its s nearest anchors."""
     m = anchors.points.shape[0]
     distance, index = anchors.query(points, min(s, m), verbose)

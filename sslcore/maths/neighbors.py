@@ -1,126 +1,52 @@
 """The k nearest neighbours of every row, found once and shared by many graphs."""
 
-from typing import Any
-
-import numpy as np
-from scipy import sparse
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import row_norms
-
-from sslcore.numerics.search import kd_tree, search_for, suits_a_tree
+from sslcore.numerics.nodes import Nodes
+from sslcore.numerics.search import search_for
+from sslcore.types import Matrix
 
 MAX_EDGES = 100_000_000
-DENSE_COLUMNS = 32  # sparse rows this short are quicker to search as dense ones
-
-
-class Frame:
-    """Coordinates for searching: centred, of size about 1, and Euclidean whatever the metric."""
-
-    def __init__(self, X: Any, metric: str = "euclidean") -> None:
-        if metric not in ("euclidean", "cosine"):
-            raise ValueError(f"metric={metric!r} is not an option. Choose 'euclidean' or 'cosine'.")
-        self.metric, self.columns = metric, X.shape[1]
-        self.sparse = sparse.issparse(X) and self.columns > DENSE_COLUMNS
-        self.centre: Any = 0.0
-        if not self.sparse:  # a middle value of each column, so that an offset costs no digits
-            sample = np.sort(self._directions(X[:: 1 + X.shape[0] // 100]), axis=0)
-            self.centre = sample[len(sample) // 2]
-        self.unit = 1.0  # the length in X of one unit here
-        if metric == "euclidean":
-            extent = _row_extents(self._directions(X), self.centre)
-            if extent.size:  # one absurd value, such as a code for "missing", must not set the unit
-                usual = float(np.quantile(extent, 0.99, method="lower"))
-                self.unit = min(float(extent.max()), 1e9 * usual)
-
-    def place(self, X: Any) -> Any:
-        """Return rows in these coordinates, rounded to 40 bits.
-
-        Rounding removes the last-digit noise that would break ties between equal distances
-        differently for X and for a multiple of X.
-        """
-        X = self._directions(X)
-        values = X.data if self.sparse else X
-        values -= self.centre
-        values /= self.unit
-        np.clip(values, -1e6, 1e6, out=values)  # from farther off, all points would look alike
-        bits = values.view(np.uint64)
-        bits += 1 << 11
-        bits &= ~np.uint64((1 << 12) - 1)
-        return X
-
-    def restore(self, points: Any) -> Any:
-        """Return points in the units of X."""
-        return (points * self.unit + self.centre)[:, : self.columns]
-
-    def _directions(self, X: Any) -> Any:
-        """Copy X; for the cosine metric, scale its rows to length one."""
-        if self.sparse:
-            X = sparse.csr_array(X, dtype=float, copy=True)
-        else:
-            X = np.array(X.toarray() if sparse.issparse(X) else X, dtype=float, order="C")
-        if self.metric == "euclidean":
-            return X
-        X = normalize(normalize(X, "max", copy=False), copy=False)
-        # Empty rows get an axis of their own. At the origin they would be near to everything.
-        empty = (row_norms(X) == 0)[:, None]
-        return (
-            sparse.hstack([X, sparse.csr_array(empty)], "csr") if self.sparse else np.c_[X, empty]
-        )
-
-
-class Nodes:
-    """The distinct rows of X.
-
-    Identical rows are one node: otherwise k copies of a row would be each other's only
-    neighbours, and no label could reach them.
-
-    Attributes
-    ----------
-    points : (m, p) the nodes, in the coordinates of `frame`.
-    row : (m,) the first row of X at each node.
-    node : (n,) the node of each row of X.
-    """
-
-    def __init__(self, X: Any, metric: str = "euclidean") -> None:
-        X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
-        self.frame = Frame(X, metric)
-        points = self.frame.place(X)
-        first = first_copies(points)
-        self.row = np.flatnonzero(first == np.arange(len(first)))
-        if len(self.row) < len(first):
-            points = points[self.row]
-        if suits_a_tree(points):
-            # Numbering near points alike keeps the search and every sparse product in the cache.
-            order = kd_tree(points).indices
-            self.row, points = self.row[order], points.take(order, axis=0)
-        node = np.empty(len(first), np.int32)
-        node[self.row] = np.arange(len(self.row))
-        self.points, self.node = points, node[first]
-
-    def describes(self, X: Any) -> bool:
-        """Check, on a sample of rows, that these are the nodes of X."""
-        if X.shape != (len(self.node), self.frame.columns):
-            return False
-        rows = slice(None, None, 1 + X.shape[0] // 20)
-        return row_norms(self.frame.place(X[rows]) - self.points[self.node[rows]]).max() < 1e-6
 
 
 class Neighbors(Nodes):
-    """The k nearest other nodes of every node of X.
+    """The k nearest other nodes of every node of X. Identical rows are one node.
+
+    Of two neighbours whose distances agree to eight digits, the earlier row of X comes first.
+
+    Parameters
+    ----------
+    X : array or sparse matrix of shape (n, p)
+        The rows.
+    k : int
+        The number of neighbours. The result also serves any smaller number.
+    metric : {"euclidean", "cosine"}
+        How distance is measured.
+    random_state : int
+        Seeds the approximate search, which is used on many rows of many columns.
+    verbose : bool
+        Show progress.
 
     Attributes
     ----------
-    index, distance : (m, k) node numbers and distances in `frame`, nearest first.
-    search : finds the nearest nodes of new points.
+    node : array of shape (n,)
+        The node of each row of X.
+    row : array of shape (m,)
+        The first row of X at each node.
+    index : array of shape (m, k)
+        Each node's neighbouring nodes, nearest first.
+    distance : array of shape (m, k)
+        Their distances, in multiples of `frame.unit`.
 
-    >>> found = Neighbors([[0.0], [1.0], [5.0]], k=1)
+    Examples
+    --------
+    >>> from sslcore.maths.neighbors import Neighbors
+    >>> found = Neighbors([[0.0], [1.0], [2.0], [5.0]], k=1)
     >>> found.row[found.index[found.node, 0]]
-    array([1, 0, 1])
+    array([1, 0, 1, 2])
     """
 
     def __init__(
         self,
-        X: Any,
+        X: Matrix,
         k: int = 10,
         metric: str = "euclidean",
         random_state: int = 0,
@@ -134,37 +60,6 @@ class Neighbors(Nodes):
                 f"{m:,} points with {k:,} neighbours each make more than {MAX_EDGES:,} edges. "
                 "Lower n_neighbors (10 is usual), or use AnchorPropagation."
             )
-        self.search = search_for(self.points, k + 1, random_state)
+        self.search = search_for(self.points, k + 1, random_state, priority=self.row)
         distance, index = self.search.query(self.points, k + 1, verbose)
         self.distance, self.index = distance[:, 1:], index[:, 1:]  # column 0 is the node itself
-
-
-def _row_extents(X: Any, centre: Any) -> np.ndarray:
-    """Return the largest coordinate of each row that is not at the centre."""
-    if sparse.issparse(X):
-        return abs(X).max(axis=1).data
-    extent = np.abs(X - centre, order="F" if X.shape[1] < 16 else "C").max(axis=1)  # for speed
-    return extent[extent > 0]
-
-
-def first_copies(points: Any) -> np.ndarray:
-    """Return, for each row, the number of the first row that equals it.
-
-    >>> first_copies(np.array([[2.0], [7.0], [2.0]]))
-    array([0, 1, 0])
-    """
-    first = np.arange(points.shape[0])
-    # Equal rows have equal projections, so only rows that tie on one need comparing.
-    direction = np.random.default_rng(0).normal(size=points.shape[1])
-    if sparse.issparse(points):
-        projection = points @ direction
-    else:
-        projection = np.einsum("ij,j->i", points, direction)  # BLAS rounds by a row's position
-    if np.diff(np.sort(projection)).all():
-        return first
-    _, where, group = np.unique(projection, return_index=True, return_inverse=True)
-    copies = np.flatnonzero(where[group] != first)
-    twins = where[group[copies]]
-    equal = (points[copies] != points[twins]).sum(axis=1) == 0
-    first[copies[equal]] = twins[equal]
-    return first

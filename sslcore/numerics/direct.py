@@ -4,35 +4,25 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, solveh_banded
+from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csgraph, csr_array
 from scipy.sparse.linalg import splu
 
-from sslcore.numerics.threads import one_blas_thread
+from sslcore.numerics.iteration import TOLERANCE, Solution, norm
 
 DENSE_ROWS = 5_000  # the largest matrix whose factors may be dense
 
 
-def solve_directly(A: csr_array, B: np.ndarray) -> np.ndarray:
-    """Return A⁻¹B from dense, banded or sparse factors, whichever suit the graph.
-
-    Numbered layer by layer, a graph's matrix is a band round the diagonal. Factors of that shape
-    are quickest where the band is narrow, or so wide that sparse ones would fill up too.
-    """
-    n = A.shape[0]
-    if n > DENSE_ROWS or nearly_full(A):
-        return factorize(A, nearly_full(A))(B)
-    order, position = _by_layers(A)
-    i, j = position.repeat(np.diff(A.indptr)), position.take(A.indices)
-    offset = abs(i - j)
-    width = offset.max() + 1
-    if 200 < width < n / 3:
-        return factorize(A)(B)
-    lower = i >= j  # a sparse matrix may store an entry in several parts, so they are summed
-    band = np.bincount((j * width + offset)[lower], A.data[lower], n * width).reshape(n, width)
-    with one_blas_thread():
-        X = solveh_banded(band.T, B[order], overwrite_ab=True, lower=True, check_finite=False)
-    return X[position]
+def solve_directly(A: csr_array, B: np.ndarray, tol: float = TOLERANCE) -> Solution:
+    """Return A⁻¹B. It has converged if its residual is within `tol`, or the default tolerance."""
+    if not can_factorize(A):
+        raise ValueError(
+            f"The factors of this graph's {A.shape[0]:,} rows would be nearly dense, which "
+            f"solver='direct' accepts only up to {DENSE_ROWS:,} rows. Use solver='auto'."
+        )
+    X, d = factorize(A, nearly_full(A))(B), A.diagonal()[:, None]
+    residual = norm((B - A @ X) / d) / norm(B / d)
+    return Solution(X, np.array([residual]), residual <= max(tol, TOLERANCE), "direct")
 
 
 def factorize(A: csr_array, dense: bool = False) -> Callable[[np.ndarray], np.ndarray]:
@@ -47,7 +37,12 @@ def factorize(A: csr_array, dense: bool = False) -> Callable[[np.ndarray], np.nd
 
 
 def can_factorize(A: csr_array) -> bool:
-    return A.shape[0] <= DENSE_ROWS or layer_width(A) <= 2_000
+    """Will the factors fit? They hold a dense block about as wide as a layer of the graph.
+
+    In two dimensions a layer has a few times √n nodes, so the block grows only in step with n.
+    """
+    n = A.shape[0]
+    return n <= DENSE_ROWS or layer_width(A) <= max(2_000, 10 * np.sqrt(n))
 
 
 def nearly_full(A: csr_array) -> bool:
@@ -58,15 +53,15 @@ def layer_width(A: csr_array) -> float:
     """Return about how many nodes lie in one layer of a breadth-first search.
 
     If layers are narrow, as in few dimensions, the factors of A stay sparse. If they are wide
-    there are few of them, and few iterations cross the graph.
+    there are few of them, and few iterations cross the graph. SciPy's reverse Cuthill-McKee
+    order is not used, because it starts from a node that an unstable sort picks.
     """
-    _, position = _by_layers(A)
-    return float(np.mean(np.maximum.reduceat(position.take(A.indices), A.indptr[:-1]) - position))
-
-
-def _by_layers(A: csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """Return the nodes in breadth-first order, and each node's position in that order."""
-    order = csgraph.reverse_cuthill_mckee(A, symmetric_mode=True)
-    position = np.empty(len(order), int)
+    n, part = A.shape[0], csgraph.connected_components(A, connection="strong")[1]
+    start = np.argmax(part == np.bincount(part).argmax())  # in the largest component
+    for _ in range(2):  # the second search starts at the far end of the first
+        order = csgraph.breadth_first_order(A, start, return_predecessors=False)
+        start = order[-1]
+    position = np.zeros(n, np.int32)
     position[order] = np.arange(len(order))
-    return order, position
+    farthest = np.maximum.reduceat(position.take(A.indices), A.indptr[:-1])
+    return float(np.mean((farthest - position)[order]))

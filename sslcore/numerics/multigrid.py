@@ -14,6 +14,7 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from sslcore.numerics.direct import factorize
+from sslcore.numerics.sparse import diagonal_matrix
 
 COARSEST = 300  # a system this small is factorised
 DOMINANT = 0.04  # rows that sum to this share of their diagonal forget errors within a few hops
@@ -21,14 +22,17 @@ STRONG = 0.005  # groups do not span a link below this share of its ends' diagon
 
 
 class Multigrid:
-    """An approximate inverse of a symmetric positive definite graph matrix A."""
+    """An approximate inverse of a symmetric positive definite graph matrix A.
 
-    def __init__(self, A: csr_array) -> None:
+    `smooth` is the vector that A changes least. By default it is a constant, as for a Laplacian.
+    """
+
+    def __init__(self, A: csr_array, smooth: np.ndarray | None = None) -> None:
         self.A = A
         self.exact = factorize(A) if A.shape[0] <= COARSEST else None
         if self.exact is None:
             self.inverse = 1 / A.diagonal()[:, None]
-            P = interpolation(A)
+            P = interpolation(A, np.ones(A.shape[0]) if smooth is None else smooth)
             self.P = P.tocsc()  # products run faster along its long columns than its short rows
             self.restrict = self.P.T
             coarse = self.restrict @ (A @ P)
@@ -57,18 +61,18 @@ class Multigrid:
         return X
 
 
-def interpolation(A: csr_array) -> csr_array:
+def interpolation(A: csr_array, smooth: np.ndarray) -> csr_array:
     """Return P, whose column j says how much each node takes of the value of group j."""
     d = A.diagonal()
-    if np.mean(A @ np.ones(len(d)) > DOMINANT * d) > 0.9:  # no smooth errors, so no groups
+    if np.mean(A @ smooth > DOMINANT * d * smooth) > 0.9:  # no smooth errors, so no groups
         return csr_array((len(d), 0))
     A = csr_array((A.data, *sparse.safely_cast_index_arrays(A, np.int32)), A.shape)  # for pyamg
     uneven = abs(A.data).min() < STRONG * d.max()
     T, roots = standard_aggregation(symmetric_strength_of_connection(A, STRONG) if uneven else A)
     if not len(roots):
         return csr_array((len(d), 0))
-    T = csr_array(T, dtype=float)
+    T = diagonal_matrix(smooth) @ csr_array(T)
     AT = A @ T
     if AT.nnz > 4 * len(d):  # in high dimension, blurred groups would all overlap
         return T
-    return T - sparse.diags_array(0.9 / d, format="csr") @ AT
+    return T - diagonal_matrix(0.9 / d) @ AT

@@ -20,13 +20,20 @@ def one_blas_thread(*, spare_numpy: bool = False) -> AbstractContextManager:
     """Use this round L-BFGS, which alternates small calls into SciPy's BLAS and NumPy's.
 
     Each library has its own threads, and those of one spin while the other's need the cores.
-    With `spare_numpy`, the BLAS that comes inside NumPy keeps its threads, for large products.
+    A library that is at one thread already is left alone. Its limit holds for the whole process,
+    so another thread may have set it, and putting back "one" after that thread would make it last.
     """
     blas = _libraries(len(sys.modules)).select(user_api="blas")
-    if spare_numpy:
-        paths = [lib.filepath for lib in blas.lib_controllers]
-        blas = blas.select(filepath=[path for path in paths if "numpy" not in path])
-    return blas.limit(limits=1)
+    several = [lib.filepath for lib in blas.lib_controllers if lib.num_threads > 1]
+    return blas.select(filepath=several).limit(limits=1)
+
+
+def one_openmp_thread() -> AbstractContextManager:
+    """Use this round compiled code that runs on OpenMP. Its limit holds for this thread alone.
+
+    Once GNU OpenMP has started threads, a forked child that asks for them waits for ever.
+    """
+    return _libraries(len(sys.modules)).select(user_api="openmp").limit(limits=1)
 
 
 def thread_limit() -> int:
@@ -40,11 +47,8 @@ def threaded_map(worthwhile: bool = True) -> Iterator[Callable]:
     if not worthwhile or (threads := thread_limit()) == 1:
         yield map
         return
-    libraries = _libraries(len(sys.modules))
-    # BLAS keeps its limit for the whole process, OpenMP for each thread.
-    with libraries.limit(limits=1):
-        openmp = libraries.select(user_api="openmp")
-        pool = ThreadPoolExecutor(threads, initializer=lambda: openmp.limit(limits=1))
+    with one_blas_thread():
+        pool = ThreadPoolExecutor(threads, initializer=one_openmp_thread)
         try:
             yield pool.map
         finally:

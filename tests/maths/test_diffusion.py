@@ -10,6 +10,7 @@ from sslcore.datasets import chapter_moons, gaussians, hide_labels, moons
 from sslcore.maths import diffusion
 from sslcore.maths.diffusion import harmonic_solution, poisson_solution, spreading_solution
 from sslcore.maths.graph import knn_graph
+from sslcore.numerics.row_sums import normalize_rows
 
 SOLVERS = ["direct", "iterate", "cg", "multigrid"]
 
@@ -90,7 +91,7 @@ def test_minute_spreading_scores_keep_their_ratios(solver, alpha):
     assert exact.sum(axis=1).min() < 1e-10 * exact.max()
     found = spreading_solution(W, Y, alpha, solver=solver)
     assert found.converged
-    assert_allclose(*map(diffusion.normalize_rows, (found.value, exact)), atol=2e-3)
+    assert_allclose(*map(normalize_rows, (found.value, exact)), atol=2e-3)
 
 
 @pytest.mark.parametrize("solver", ["direct", "cg", "multigrid"])

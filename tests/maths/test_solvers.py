@@ -1,15 +1,16 @@
+from functools import reduce
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from scipy.sparse import csgraph
 from threadpoolctl import threadpool_limits
 
-from sslcore.maths import outwards
-from sslcore.maths.diffusion import spreading_solution, spreading_system
-from sslcore.maths.graph import knn_graph
-from sslcore.maths.solvers import NEGLIGIBLE
-from sslcore.numerics.direct import solve_directly
+from sslcore.maths.diffusion import harmonic_solution, poisson_solution, spreading_solution
+from sslcore.maths.graph import knn_graph, laplacian
+from sslcore.maths.solvers import solve
+from sslcore.numerics.direct import can_factorize
+from sslcore.numerics.iteration import NEGLIGIBLE
 
 
 def strip(n, length, n_classes=2, seed=0, **graph):
@@ -26,39 +27,33 @@ def row_errors(found, exact):
 
 @pytest.mark.parametrize(
     ("n", "columns", "k"),
-    [(900, 2, 10), (1_500, 3, 10), (600, 12, 10), (100, 2, 99)],
-    ids=["narrow band", "sparse", "wide band", "dense"],
+    [(900, 2, 10), (600, 12, 10), (100, 2, 99)],
 )
 def test_each_kind_of_factors_gives_the_dense_answer(n, columns, k):
     rng = np.random.default_rng(0)
-    A, B, _ = spreading_system(knn_graph(rng.random((n, columns)), k), rng.random((n, 3)), 0.99)
-    assert_allclose(solve_directly(A, B), np.linalg.solve(A.toarray(), B), rtol=1e-10)
+    A = laplacian(knn_graph(rng.random((n, columns)), k)) + sparse.eye_array(n) / 9
+    B = rng.random((n, 3))
+    assert_allclose(solve(A, B, "direct").value, np.linalg.solve(A.toarray(), B), rtol=1e-10)
 
 
 def test_entries_stored_twice_are_summed():
-    A, B, _ = spreading_system(*strip(300, 5), 0.9)
+    W, B = strip(300, 5)
+    A = laplacian(W) + sparse.eye_array(300) / 9
     halves = sparse.csr_array((A.data.repeat(2) / 2, A.indices.repeat(2), 2 * A.indptr))
-    assert_allclose(solve_directly(halves, B), np.linalg.solve(A.toarray(), B), rtol=1e-10)
+    assert_allclose(solve(halves, B, "direct").value, np.linalg.solve(A.toarray(), B), rtol=1e-10)
 
 
-def test_faint_edges_are_solved_in_bands_on_a_shallow_graph_too():
+def test_faint_edges_give_every_row_of_the_direct_solution():
     W, Y = strip(8_000, 100, 5, bandwidth=0.03)
-    assert outwards.hop_counts(W, Y.any(axis=1)).max() < 75
     found, exact = (spreading_solution(W, Y, solver=s).value for s in ("multigrid", "direct"))
     assert row_errors(found, exact).max() < 2e-3
 
 
-def test_hop_counts_agree_with_dijkstra():
-    W = sparse.block_diag([strip(800, 10)[0], strip(50, 1)[0]], "csr")
-    expected = csgraph.dijkstra(W, indices=[3, 400], unweighted=True, min_only=True)
-    found = outwards.hop_counts(W, np.isin(np.arange(850), [3, 400]))
-    assert_array_equal(found, np.where(np.isinf(expected), -1, expected))
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize("alpha", [0.2, 0.9, 0.99])
 @pytest.mark.parametrize("n_classes", [1, 2, 5])
 @pytest.mark.parametrize("bandwidth", ["local", 0.03])
-def test_bands_give_every_row_of_the_direct_solution(alpha, n_classes, bandwidth):
+def test_deep_graphs_give_every_row_of_the_direct_solution(alpha, n_classes, bandwidth):
     W, Y = strip(4_000 * n_classes, 50 * n_classes, n_classes, bandwidth=bandwidth)
     exact = spreading_solution(W, Y, alpha, solver="direct").value
     found = spreading_solution(W, Y, alpha, solver="multigrid")
@@ -68,30 +63,7 @@ def test_bands_give_every_row_of_the_direct_solution(alpha, n_classes, bandwidth
     assert abs(found.value - exact).max() < 1e-5 * exact.max()
 
 
-@pytest.mark.parametrize("depth", [1, 10, 150])
-def test_a_poor_depth_or_a_tight_tolerance_costs_only_steps(depth):
-    A, B, _ = spreading_system(*strip(6_000, 60), 0.9)
-    found = outwards.solve_outwards(A, B, depth, tol=1e-10)
-    assert found.converged
-    assert row_errors(found.value, solve_directly(A, B)).max() < 1e-6
-
-
-def test_bands_keep_the_work_in_proportion_to_the_graph(monkeypatch):
-    def counted(A, *args, **options):
-        solution = solve(A, *args, **options)
-        work[-1] += A.shape[0] * solution.n_iter
-        return solution
-
-    solve, work = outwards.solve, []
-    monkeypatch.setattr(outwards, "solve", counted)
-    for length in (40, 160):
-        work.append(0)
-        with threadpool_limits(1):
-            assert spreading_solution(*strip(200 * length, length)).converged
-    assert work[1] < 6 * work[0]  # sweeping the whole graph takes about 16 times as much
-
-
-def test_bands_repeat_on_any_number_of_threads():
+def test_deep_graphs_repeat_on_any_number_of_threads():
     W, Y = strip(8_000, 100, 3)
     with threadpool_limits(1):
         one = spreading_solution(W, Y)
@@ -99,16 +71,8 @@ def test_bands_repeat_on_any_number_of_threads():
         assert_array_equal(spreading_solution(W, Y).value, one.value)
 
 
-def test_max_iter_limits_each_band():
-    W, Y = strip(8_000, 100)
-    short, enough = (spreading_solution(W, Y, max_iter=limit) for limit in (20, 70))
-    assert (short.converged, short.n_iter) == (False, 20)
-    assert enough.converged
-    assert enough.n_iter > 70
-
-
 @pytest.mark.parametrize("tol", [1e-2, 1e-16])
-def test_bands_stay_right_under_an_extreme_tolerance(tol):
+def test_deep_graphs_stay_right_under_an_extreme_tolerance(tol):
     W, Y = strip(8_000, 100)
     found = spreading_solution(W, Y, tol=tol)
     assert found.converged
@@ -124,7 +88,7 @@ def test_one_class_may_fade_far_faster_than_another():
     assert row_errors(found, exact).max() < 1e-2
 
 
-def test_bands_leave_a_component_and_a_class_without_labels_at_zero(capsys):
+def test_a_component_and_a_class_without_labels_stay_at_zero(capsys):
     W, Y = strip(8_000, 100, 1)
     W, Y = sparse.block_diag([W, strip(50, 1)[0]], "csr"), np.pad(Y, [(0, 50), (0, 1)])
     found = spreading_solution(W, Y, verbose=True)
@@ -132,4 +96,38 @@ def test_bands_leave_a_component_and_a_class_without_labels_at_zero(capsys):
     assert found.value[:100, 0].any()
     assert not found.value[-50:].any()
     assert not found.value[:, 1].any()
-    assert "bands" in capsys.readouterr().err
+    assert "multigrid" in capsys.readouterr().err
+
+
+def test_the_direct_solver_looks_at_its_residual():
+    W, Y = strip(300, 5)
+    assert spreading_solution(W, Y, 0.99, solver="direct").converged
+    assert not spreading_solution(W, Y, 1 - 1e-15, solver="direct").converged
+
+
+@pytest.mark.parametrize(("shape", "fits"), [((700, 700), True), ((50, 50, 50), False)])
+def test_large_flat_graphs_may_be_factorised_and_solid_ones_not(shape, fits):
+    def near(n):  # each node with those up to three places away
+        return sparse.diags_array(np.ones(4), offsets=[-3, -1, 1, 3], shape=(n, n))
+
+    assert can_factorize(laplacian(reduce(sparse.kronsum, map(near, shape)))) == fits
+
+
+@pytest.mark.parametrize("solver", ["direct", "iterate", "cg", "multigrid"])
+def test_one_column_of_scores_may_be_a_flat_list(solver):
+    W, Y = strip(60, 2)
+    known, options = Y.any(axis=1), {"solver": solver, "tol": 1e-10}
+    for solution in (
+        lambda Y: spreading_solution(W, Y, 0.9, **options),
+        lambda Y: harmonic_solution(W, np.compress(known, Y, 0).tolist(), 1 * known, **options),
+        lambda Y: poisson_solution(W, np.compress(known, Y, 0), known.tolist(), **options),
+    ):
+        flat = solution(Y[:, 0].tolist()).value
+        assert flat.ndim == 1
+        assert_allclose(flat, solution(Y).value[:, 0], atol=1e-6)
+
+
+@pytest.mark.parametrize("alpha", [1.5, 1, -0.1, np.nan])
+def test_alpha_out_of_range_is_refused(alpha):
+    with pytest.raises(ValueError, match="alpha"):
+        spreading_solution(*strip(30, 1), alpha)

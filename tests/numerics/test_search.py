@@ -1,14 +1,22 @@
+import os
 import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import cdist
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from sslcore.maths.neighbors import Neighbors
-from sslcore.numerics.search import EXACT_ROWS, CellSearch, Search, TreeSearch, search_for
+from sslcore.numerics.cell_search import CellSearch
+from sslcore.numerics.exact_search import Search, TreeSearch
+from sslcore.numerics.search import EXACT_ROWS, search_for
+from sslcore.numerics.threads import one_blas_thread
 
 
 def clusters(n, p, seed=0):
@@ -101,3 +109,81 @@ def test_ctrl_c_drops_the_remaining_batches():
 def test_too_many_edges_are_refused_before_the_search():
     with pytest.raises(ValueError, match="Lower n_neighbors"):
         Neighbors(clusters(20_000, 2), 10_000)
+
+
+def nearest_rows(X, k):
+    """The rule for ties, worked in integers: a stable sort of the exact squared distances."""
+    return ((X[:, None] - X) ** 2).sum(axis=2).argsort(kind="stable")[:, 1 : k + 1]
+
+
+@pytest.mark.parametrize("unit", [1, 0.1, 1 / 255])
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array])
+@pytest.mark.parametrize(("p", "levels"), [(2, 20), (6, 3), (12, 2), (40, 2)])
+def test_equally_distant_neighbours_go_to_the_earlier_row(p, levels, container, unit):
+    rng = np.random.default_rng(0)
+    X = rng.permutation(np.unique(rng.integers(levels, size=(300, p)), axis=0))
+    found = Neighbors(container(X * unit), 7)
+    assert_array_equal(found.row[found.index[found.node]], nearest_rows(X, 7))
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_rows_that_are_all_equally_distant(metric):
+    found = Neighbors(sparse.eye_array(200, format="csr"), 3, metric)
+    assert_array_equal(found.index, nearest_rows(np.eye(200, dtype=int), 3))
+
+
+def test_the_approximate_search_keeps_the_rule_for_ties():
+    X = np.unique(np.random.default_rng(0).integers(2, size=(700, 12)), axis=0)
+    search = CellSearch(X / 3, 8, seed=0)
+    search.probes = len(search.members)
+    assert_array_equal(search.query(X / 3, 8)[1][:, 1:], nearest_rows(X, 7))
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("second", [1, 1000])
+def test_exact_search_is_exact_beside_a_timestamp(container, second):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 40))
+    X[:, 0] = (1.7e9 + rng.integers(5, size=200) * 365 * 86400) * second
+    found = Neighbors(container(X), 10)
+    assert_array_equal(found.index, cdist(X, X).argsort()[:, 1:11])
+
+
+def test_approximate_search_finds_the_neighbours_beside_a_timestamp():
+    X = clusters(1_500, 12)
+    X[:, 0] = np.arange(1_500) % 5 * 3e7
+    index = CellSearch(X, 11, seed=0).query(X[:200], 11)[1]
+    truth = cdist(X[:200], X).argsort()[:, 1:11]
+    assert (index[:, None, :] == truth[:, :, None]).any(axis=2).mean() > 0.96
+
+
+@pytest.mark.slow
+def test_a_child_forked_after_a_large_search_does_not_hang():
+    script = """
+import multiprocessing, sys, numpy as np
+from sslcore.maths.neighbors import Neighbors
+X = np.random.default_rng(0).normal(size=(10_500, 10))
+def search():
+    found = Neighbors(X)
+    found.search.query(found.points[:3_000], 10)  # one batch, so on the calling thread
+search()
+child = multiprocessing.get_context("fork").Process(target=search, daemon=True)
+child.start()
+child.join(60)
+sys.exit(child.exitcode != 0)
+"""
+    environment = os.environ | {"OMP_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+
+
+def test_overlapping_threads_leave_the_blas_limit_as_they_found_it():
+    def blas_threads():
+        return {lib["num_threads"] for lib in threadpool_info() if "numpy" in lib["filepath"]}
+
+    with threadpool_limits(2), ThreadPoolExecutor(1) as other, ExitStack() as second:
+        before = blas_threads()
+        with one_blas_thread():
+            other.submit(lambda: second.enter_context(one_blas_thread())).result()
+            assert blas_threads() <= {1}
+        second.close()
+        assert blas_threads() == before

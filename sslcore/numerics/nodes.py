@@ -54,6 +54,7 @@ class Frame:
         """Copy X; for the cosine metric, scale its rows to length one."""
         if self.sparse:
             X = sparse.csr_array(X, dtype=float, copy=True)
+            X.sum_duplicates()  # equal rows then store the same entries in the same order
         else:
             X = np.array(X.toarray() if sparse.issparse(X) else X, dtype=float, order="C")
         if self.metric == "euclidean":

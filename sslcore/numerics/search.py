@@ -5,6 +5,7 @@ from scipy import sparse
 
 from sslcore.numerics.cell_search import CellSearch
 from sslcore.numerics.exact_search import Search, exact_search, suits_a_tree
+from sslcore.numerics.sparse_search import sparse_search
 from sslcore.types import Matrix
 
 EXACT_ROWS = 10_000  # up to here every search is exact
@@ -19,9 +20,9 @@ def search_for(
     priority: np.ndarray | None = None,
 ) -> Search:
     """Pick a search by the shape of the points; k is the number of neighbours to be asked for."""
-    if exact or suits_a_tree(points) or points.shape[0] <= EXACT_ROWS or sparse.issparse(points):
+    if exact or suits_a_tree(points) or points.shape[0] <= EXACT_ROWS:
         return exact_search(points, priority)
-    return CellSearch(points, max(k, 10), seed)
+    return (sparse_search if sparse.issparse(points) else CellSearch)(points, max(k, 10), seed)
 
 
 def copy_from_nearest(F: np.ndarray, points: Matrix) -> np.ndarray:

@@ -4,18 +4,21 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.spatial.distance import cdist
+from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from sslcore.maths.neighbors import Neighbors
 from sslcore.numerics.cell_search import CellSearch
 from sslcore.numerics.exact_search import Search, TreeSearch
 from sslcore.numerics.search import EXACT_ROWS, search_for
+from sslcore.numerics.sparse_search import TopicSearch, WordSearch, sparse_search
 from sslcore.numerics.threads import one_blas_thread
 
 
@@ -61,7 +64,7 @@ def test_search_is_approximate_only_above_the_stated_size():
     assert type(search_for(X[:-1])) is Search
     assert type(search_for(X)) is CellSearch
     assert type(search_for(X[:, :8])) is TreeSearch
-    assert type(search_for(sparse.csr_array(X))) is Search
+    assert type(search_for(sparse.csr_array(X[:-1]))) is Search
 
 
 @pytest.mark.parametrize("kind", ["clusters", "noise", "tight and far apart"])
@@ -187,3 +190,48 @@ def test_overlapping_threads_leave_the_blas_limit_as_they_found_it():
             assert blas_threads() <= {1}
         second.close()
         assert blas_threads() == before
+
+
+def texts(n, topics, common, own, width=2**20):
+    """Rows of unit length: `common` words that any text may use, and `own` ones of its topic."""
+    rng, topic = np.random.default_rng(0), np.arange(n) % topics
+    words = np.c_[
+        rng.integers(30, size=(n, common)),
+        30 + 20 * topic[:, None] + rng.integers(20, size=(n, own)),
+    ]
+    weights = np.tile(np.r_[np.full(common, 0.3), np.ones(own)], n)
+    rows = np.arange(n).repeat(common + own)
+    return normalize(sparse.csr_array((weights, (rows, words.ravel())), (n, width))), topic
+
+
+def test_rare_words_lead_to_the_true_neighbours():
+    X, _ = texts(1_500, 50, 5, 8)
+    search = WordSearch(X, budget=400)
+    assert search.lists.nnz < X.nnz  # the common words' lists were cut
+    distance, index = search.query(X[:200], 6)
+    assert_array_equal(index[:, 0], np.arange(200))
+    assert np.isclose(distance, Search(X).query(X[:200], 6)[0]).mean() > 0.95
+
+
+def test_topics_lead_to_neighbours_of_the_same_topic():
+    X, topic = texts(900, 6, 10, 5, width=300)
+    distance, index = TopicSearch(X, 6, seed=0).query(X[:200], 6)
+    assert_array_equal(index[:, 0], np.arange(200))
+    assert (topic[index] == topic[:200, None]).mean() > 0.98
+    assert_allclose(distance, np.take_along_axis(cdist(X[:200].toarray(), X.toarray()), index, 1))
+
+
+@pytest.mark.parametrize(
+    "make", [partial(WordSearch, budget=40), partial(TopicSearch, k=6, seed=0)]
+)
+def test_a_text_of_no_known_word_gets_different_neighbours(make):
+    queries = sparse.csr_array(([1.0], ([0], [299])), (2, 300))
+    distance, index = make(texts(400, 6, 10, 5, width=300)[0]).query(queries, 6)
+    assert np.isfinite(distance).all()
+    assert [len(set(row)) for row in index] == [6, 6]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("topics", "kind"), [(400, WordSearch), (2, TopicSearch)])
+def test_word_lists_are_used_only_where_they_find_the_neighbours(topics, kind):
+    assert type(sparse_search(texts(20_000, topics, 10, 10)[0], 11, seed=0)) is kind

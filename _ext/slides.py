@@ -23,7 +23,7 @@ SECTION = re.compile(r"48\.(10|[1-9]) ")
 HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 MARK = re.compile(r"\s*(slide|notes)\s*(?::(.*))?", re.S)
 NUMBERED = re.compile(r"\\tag\{(.+?)\}")
-# Inside a paragraph each element stands as \ue000, then its number, then "." if it ends with one.
+# In a paragraph each element stands as \ue000 and its number, then "." if it ends a sentence.
 SENTENCE_END = re.compile(r"(?<=[.?])(?<!Eq\.)(?<!Eqs\.)(?<!al\.)\s+(?=[A-Z(\ue000])")
 
 
@@ -86,7 +86,9 @@ def parse(html: str) -> BeautifulSoup:
 def sentences(paragraph: Tag) -> list[str]:
     parts = [part for part in paragraph.children if not isinstance(part, Comment)]
     text = "".join(
-        f"\ue000{i};{'.' * part.text.endswith('.')}" if isinstance(part, Tag) else escape(part)
+        f"\ue000{i};{'.' * part.text.endswith(('.', '?'))}"
+        if isinstance(part, Tag)
+        else escape(part)
         for i, part in enumerate(parts)
     )
     return [
@@ -95,16 +97,38 @@ def sentences(paragraph: Tag) -> list[str]:
     ]
 
 
+def lead_in(before: list[Tag], room: int) -> tuple[str, bool]:
+    """The last sentences before a formula, and whether they are their whole paragraph."""
+    left = sentences(before[-1]) if before and before[-1].name == "p" else []
+    lead = ""
+    while left and len(parse(lead).text) < room:
+        lead = f"{left.pop()} {lead}"
+    return f"<p>{lead}</p>", bool(lead) and not left
+
+
 def equation(title: str, formula: Tag, before: list[Tag], after: list[Tag]) -> Slide:
-    """A formula, with the sentences that lead to it and the one that goes on from it."""
-    lead, tail = "", ""
-    if before and before[-1].name == "p":
-        for sentence in reversed(sentences(before[-1])):
-            if len(parse(lead).text) < 100:
-                lead = f"{sentence} {lead}"
-    if after and after[0].name == "p" and after[0].text.strip()[:1].islower():
-        tail = sentences(after[0])[0]
-    return Slide("equation", title, f"<p>{lead}</p>{formula}<p>{tail}</p>")
+    """A formula with the sentences round it, and the step before it if that has no slide."""
+    lead, whole = lead_in(before, 100)
+    if (
+        whole
+        and len(before) > 1
+        and "math" in classes(step := before[-2])
+        and not step.get("data-shown")
+    ):
+        lead = f"{lead_in(before[:-2], 40)[0]}{step}{lead}"
+    tail = sentences(after[0])[0] if after and after[0].name == "p" else ""
+    words = parse(tail).text.strip()
+    if not words.endswith(".") or (len(words) > 220 and not words[0].islower()):
+        tail = ""  # it leads on to something else, or would crowd the slide
+    formula["data-shown"] = "true"
+    return Slide("equation", title, f"{lead}{formula}<p>{tail}</p>")
+
+
+def opening(title: str, paragraphs: list[Tag]) -> Slide:
+    """The title, and the first paragraph as far as its last question."""
+    asked = sentences(paragraphs[0]) if paragraphs else []
+    last = max((i for i, sentence in enumerate(asked) if "?" in parse(sentence).text), default=1)
+    return Slide("title", title, f"<p>{' '.join(asked[: last + 1])}</p>", prose(paragraphs)[:3])
 
 
 def captioned(kind: str, title: str, figure: Tag) -> Slide:
@@ -138,7 +162,7 @@ def slide_of(
     if "admonition" in kinds and (marked or block.text.strip().startswith("In this section")):
         title, *body = block.find_all(recursive=False)
         return Slide("text", title.decode_contents(), "".join(map(str, body)))
-    if "ssl-table" in kinds and marked:
+    if "ssl-table" in kinds and (marked or block.text.strip().startswith("Table 48.")):
         return captioned("table", heading, block)
     if marked or (heading == "Takeaways" and block.name in ("ol", "ul")):
         return Slide("text", heading, str(block))
@@ -165,8 +189,7 @@ def slides_of(body: str) -> list[Slide]:
         elements = [block for block in content if isinstance(block, Tag) and block.text.strip()]
         name = heading.decode_contents()
         if heading.name == "h1":
-            question, *rest = [str(block) for block in elements if block.name == "p"]
-            deck.append(Slide("title", name, question, rest[:2] or [question]))
+            deck.append(opening(name, [block for block in elements if block.name == "p"]))
             name = SECTION.sub("", name, count=1)
         mark, at = None, -1
         for block in content:

@@ -6,6 +6,7 @@ their opening frames, folded code is left out, and hints and solutions move to t
 
 import argparse
 import json
+import re
 import sys
 from html import escape
 from io import BytesIO
@@ -16,7 +17,7 @@ from urllib.parse import unquote, urlsplit
 
 import yaml
 from bs4 import BeautifulSoup, Tag
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 from pypdf import PdfReader
 
 from browser import ADVICE, HTML, chromium
@@ -24,6 +25,7 @@ from pages import ROOT
 
 TEMPLATE = Path(__file__).with_name("pdf.html")
 SCREEN_ONLY = "a.headerlink, details.hide, .deck-link, .api-used, .viewcode-link, button, textarea"
+SELF_CHECK = re.compile(r"check\(|from sslcore.course import check$")
 ANSWERS = "answers"
 Part = tuple[str, list[str]]  # a caption, and the names of its pages
 
@@ -44,6 +46,9 @@ def article(html: Path, name: str, names: list[str]) -> Tag:
     page = parse(path.read_text(encoding="utf-8")).select_one("article.bd-article")
     for element in page.select(SCREEN_ONLY):
         element.extract()
+    for cell in page.select(".cell.tag_exercise"):
+        if SELF_CHECK.match(cell.text.strip()):
+            cell.extract()
     for element in page.select("[id]"):
         element["id"] = f"{name}--{element['id']}"
     page["id"] = name
@@ -124,15 +129,12 @@ def page_numbers(pdf: bytes) -> dict[str, int]:
     }
 
 
-def print_book(html: Path, title: str, parts: list[Part]) -> bytes:
+def print_book(browser: Browser, html: Path, title: str, parts: list[Part]) -> bytes:
     """Print twice: the first time shows on which pages the headings fall."""
-    if not (browser := chromium()):
-        raise PrintError(ADVICE)
     text = document(html, title, parts)
-    with TemporaryDirectory() as folder, sync_playwright() as playwright:
+    with TemporaryDirectory() as folder, browser.new_page() as page:
         path = Path(folder, "book.html")
         path.write_text(text, encoding="utf-8")
-        page = playwright.chromium.launch(executable_path=browser).new_page()
         page.emulate_media(media="print")
         page.goto(path.as_uri(), timeout=0)
         if too_wide := page.evaluate("layOut()"):
@@ -149,8 +151,12 @@ def main() -> None:
         (part["caption"], [Path(page["file"]).name for page in part["chapters"]])
         for part in toc["parts"]
     ]
+    if not (path := chromium()):
+        sys.exit(ADVICE)
     try:
-        pdf = print_book(HTML, config["title"], parts)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=path)
+            pdf = print_book(browser, HTML, config["title"], parts)
     except PrintError as error:
         sys.exit(str(error))
     (target := HTML.with_name("book.pdf")).write_bytes(pdf)

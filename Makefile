@@ -4,10 +4,13 @@ PY := .venv/bin/python
 # Two workers of one thread each: more threads than cores only wait for each other.
 PARALLEL := OMP_NUM_THREADS=1 $(PY) -m pytest -n 2
 
-.PHONY: book quick test test-wheel lint lab refresh bench pins clean
+.PHONY: book pdf quick test test-wheel lint lab refresh bench pins clean
 
 book: .venv/has-book
 	$(PY) tools/build.py
+
+pdf: .venv/has-dev book
+	$(PY) tools/pdf.py
 
 quick: lint
 	$(PARALLEL) -q -m "not slow and not browser"

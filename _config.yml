@@ -29,6 +29,7 @@ sphinx:
     crossrefs: _ext
     codelinks: _ext
     booksearch: _ext
+    slides: _ext
   recursive_update: true
   config:
     language: en

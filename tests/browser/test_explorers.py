@@ -122,6 +122,7 @@ def test_clicked_labels_give_the_classes_of_label_spreading(open_page, name, tou
     places, _, clear = drawn_classes(panels[0])
     assert clear.mean() > 0.8
     y = OPENING.copy()
+    model = LabelSpreading(bandwidth=0.05 if name == "index" else "median", class_mass=False)
 
     def click(i):
         panels[0].scroll_into_view_if_needed()
@@ -134,7 +135,7 @@ def test_clicked_labels_give_the_classes_of_label_spreading(open_page, name, tou
     def compare():
         expect(readout).to_have_attribute("aria-busy", "false")
         hidden = y < 0
-        spread = LabelSpreading(bandwidth="median").fit(X, y).transduction_
+        spread = model.fit(X, y).transduction_
         copied = KNeighborsClassifier(1).fit(X[~hidden], y[~hidden]).predict(X)
         for panel, classes in zip(panels, (spread, copied), strict=True):
             assert (drawn_classes(panel)[1] == classes)[hidden & clear].all()

@@ -1,12 +1,10 @@
 """The few kinds of value that the package passes around."""
 
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
-
-if TYPE_CHECKING:
-    from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator
 
 Matrix: TypeAlias = np.ndarray | sparse.csr_array
 """Numbers that have been checked: a 2-d array, dense or sparse."""
@@ -20,5 +18,5 @@ Labels: TypeAlias = Any
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 """What makes a random choice repeat."""
 
-Learner: TypeAlias = "BaseEstimator"
+Learner: TypeAlias = BaseEstimator
 """A supervised classifier that follows scikit-learn."""

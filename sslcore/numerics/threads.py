@@ -16,7 +16,7 @@ def _libraries(_n_modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def one_blas_thread(*, spare_numpy: bool = False) -> AbstractContextManager:
+def one_blas_thread() -> AbstractContextManager:
     """Use this round L-BFGS, which alternates small calls into SciPy's BLAS and NumPy's.
 
     Each library has its own threads, and those of one spin while the other's need the cores.

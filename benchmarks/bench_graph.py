@@ -2,7 +2,7 @@
 
 Every method uses 10 neighbours and all cores. scikit-learn gets its k-NN kernel, our α, and
 enough iterations to converge (its propagation, which would take minutes, keeps its 1,000).
-The smaller moons are drawn several times, since the steps that a peer needs vary a hundredfold.
+The 100,000 moons are drawn several times, since the steps that a solver needs vary by draw.
 For "recall" rows the accuracy column holds the share of true neighbours found.
 """
 
@@ -72,17 +72,17 @@ def graphlearning(method, **options):
     return run
 
 
-def scikit_learn(Model, jobs=-1, **options):
+def scikit_learn(Model, **options):
     def run(data):
         with warnings.catch_warnings(action="ignore"):
-            return fitting(Model("knn", n_neighbors=10, n_jobs=jobs, **options))(data)
+            return fitting(Model("knn", n_neighbors=10, n_jobs=-1, **options))(data)
 
     return run
 
 
 def recall(data, found):
     rows = np.random.default_rng(1).choice(len(found.row), 200, replace=False)
-    truth = cdist(found.points[rows], found.points).argsort()[:, 1:11]
+    truth = cdist(found.points[rows], found.points).argsort(kind="stable")[:, 1:11]
     return (found.index[rows][:, None, :] == truth[:, :, None]).any(axis=2).mean()
 
 
@@ -109,32 +109,27 @@ def predictions(rows):
 def main():
     models = [LabelPropagation(), LabelSpreading(), PoissonLearning(), AnchorPropagation()]
     ours = {f"sslcore {type(model).__name__}": fitting(model) for model in models}
-    spreading = partial(scikit_learn, semi_supervised.LabelSpreading, alpha=0.99, max_iter=10_000)
-    propagation = partial(scikit_learn, semi_supervised.LabelPropagation)
     peers = {
-        "scikit-learn LabelSpreading": spreading(),
-        "scikit-learn LabelPropagation": propagation(),
+        "scikit-learn LabelSpreading": scikit_learn(
+            semi_supervised.LabelSpreading, alpha=0.99, max_iter=10_000
+        ),
+        "scikit-learn LabelPropagation": scikit_learn(semi_supervised.LabelPropagation),
         "graphlearning Laplace": graphlearning("laplace"),
         "graphlearning Poisson": graphlearning("poisson"),
     }
-    small = {  # threads only slow scikit-learn down at this size
-        **dict(list(ours.items())[:2]),
-        "scikit-learn LabelSpreading": spreading(jobs=None),
-        "scikit-learn LabelPropagation": propagation(jobs=None, max_iter=100_000),
-    }
     pair = {who: run for who, run in (ours | peers).items() if "Spreading" in who}
+    alone = {who: run for who, run in pair.items() if who in ours}
     gentle = {"sslcore LabelSpreading, alpha 0.9": fitting(LabelSpreading(alpha=0.9))}
     without_propagation = {w: r for w, r in peers.items() if w != "scikit-learn LabelPropagation"}
     works = [
-        *(("400 moons", partial(moons, 400, seed), small, 15) for seed in range(10)),
-        *(("2,000 moons", partial(moons, 2_000, seed), small, 9) for seed in range(10)),
         *(("100,000 moons", partial(moons, 100_000, seed), ours | peers, 3) for seed in range(5)),
         ("1,000,000 moons", partial(moons, 1_000_000), ours, 3),
         *((f"{n:,} moons", partial(moons, n), gentle, 3) for n in (100_000, 1_000_000)),
         ("Fashion-MNIST 70,000", fashion, ours | without_propagation, 3),
-        ("100,000 Swiss roll", swiss_roll, pair, 1),
+        ("100,000 Swiss roll", swiss_roll, pair, 3),
         ("20,000 embeddings, 768-d, 50 classes", embeddings, pair, 1),
         ("10,000 sparse texts", texts, pair, 1),
+        ("100,000 sparse texts", partial(texts, 100_000), alone, 1),  # the peer takes minutes
         ("100,000 moons on a coarse grid", duplicates, pair, 1),
     ]
     if not FASHION.exists():

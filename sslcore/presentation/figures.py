@@ -9,7 +9,6 @@ import numpy as np
 from IPython.display import display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patheffects import withStroke
 from PIL import Image
 
 from sslcore.presentation.inputs import class_codes, coordinates
@@ -112,9 +111,9 @@ def plot_labels(
     wrong = (shown >= 0) & (true >= 0) & (shown != true)
     if wrong.any():
         ax.plot(*X[wrong].T, "x", color=WRONG, markersize=5, label="wrong", zorder=3)
-    if (misled := wrong & (given >= 0)).any():  # above the large marker, and edged to stand out
-        edged = [withStroke(linewidth=3.4, foreground="white")]
-        ax.plot(*X[misled].T, "x", color=WRONG, ms=9, mew=1.8, path_effects=edged, zorder=5)
+    if (misled := wrong & (given >= 0)).any():  # a cross that reaches past the large marker
+        ax.plot(*X[misled].T, "x", color="white", ms=13, mew=4.5, zorder=3.5)
+        ax.plot(*X[misled].T, "x", color=WRONG, ms=13, mew=1.4, zorder=5)
     ax.set(xlabel="$x_1$", ylabel="$x_2$")
     ax.set_aspect("equal", adjustable="box")
     if legend and len(X):

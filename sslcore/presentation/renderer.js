@@ -4,7 +4,7 @@ const MARGIN = { left: 48, right: 10, top: 6, bottom: 38 };
 const DEPTH = ["region", "band", "bars", "edges", "baseline", "cursor", "curve", "points", "outline", "marks", "note"];
 const PLAY_MILLISECONDS = 6000, WAVE_FRAMES = 40, PATIENCE_MILLISECONDS = 300;
 const FLAT = 0.48; // height over width of a chart that is stacked under another panel
-const WAITING = "Waiting for Python. If the kernel was restarted, run the cells above, then run this cell again.";
+const WAITING = "Waiting for Python. If this stays, as after a kernel restart, run the cells above, then run this cell again.";
 
 const safe = (text) => String(text).replace(/[&<>"]/g, (c) => `&#${c.charCodeAt(0)};`);
 const tenth = (value) => Math.round(value * 10) / 10;
@@ -140,7 +140,7 @@ const LAYERS = {
     const loop = trace(hull(padded).map((pair) => pair.join(" ")));
     return {
       marks: path(loop && `${loop}z`, `class="ssl-outline" ${stroke(color, 1.6)}`),
-      keys: key(label, path("M7 7" + outline("o", 6), stroke(color, 1.6))),
+      keys: key(label, path("M6 2h8a5 5 0 0 1 0 10H6A5 5 0 0 1 6 2", stroke(color, 1.6)), 20),
     };
   },
   note({ text, color }, [at], { width }) {
@@ -170,11 +170,13 @@ const LAYERS = {
     }
     if (wrong) marks += path(stamp(wrong.map((i) => spots[i]), outline("x", 3)), stroke(look.wrong, 1.1));
     const large = given.length > 40 ? 4 : 6;
+    // A wrong given label's cross reaches past its marker, and is thin enough to leave the class in view.
+    const misled = stamp((wrong ?? []).filter((i) => isGiven.has(i)).map((i) => spots[i]), outline("x", large + 3));
+    if (misled) marks += path(misled, stroke("var(--paper)", 6));
     for (const i of given) marks += path(stamp([spots[i]], shape(classes[i], large)), ringed(classes[i]));
-    const misled = stamp((wrong ?? []).filter((i) => isGiven.has(i)).map((i) => spots[i]), outline("x", large));
-    if (misled) marks += path(misled, stroke("var(--paper)", 4)) + path(misled, stroke(look.wrong, 2));
+    if (misled) marks += path(misled, stroke(look.wrong, 1.8));
     if (focus !== undefined) marks += path(stamp([spots[focus]], outline("o", 10)), stroke("currentColor", 2));
-    if (given.length) keys.push(key("given label", path("M7 7" + outline("o", 5), stroke("currentColor", 1.4))));
+    if (given.length) keys.push(key("given label", path("M7 7" + outline("o", 5), ringed(-1))));
     if (wrong) keys.push(key("wrong", path("M7 7" + outline("x", 3.5), stroke(look.wrong, 1.4))));
     return { marks: `<g class="ssl-points">${marks}</g>`, keys };
   },

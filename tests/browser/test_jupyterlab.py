@@ -8,9 +8,11 @@ from browser import DESKTOP, jupyterlab, run_notebook
 
 pytestmark = pytest.mark.browser
 SQUARES = """\
+import time
 from sslcore.presentation import Explorer, Panel, Scene, Slider
 
 def frame(k):
+    time.sleep(2 if k == 1 else 0)
     panel = Panel(ylim=(0, 100)).curve([0, 1], [0, k**power])
     return Scene(panel, readout=f"The answer is {k**power}, or {k / (k - 4):.1f}.")
 
@@ -54,6 +56,11 @@ def test_explorers_are_live_in_jupyterlab(browser, tmp_path):
         powers.get_by_role("slider").press("ArrowLeft")
         expect(powers).to_contain_text("The answer is 9,")
 
+        # A slow answer hides the old numbers, and is drawn when it comes.
+        powers.get_by_role("slider").press("Home")
+        expect(powers).to_contain_text("Waiting for Python")
+        expect(powers).to_contain_text("The answer is 1,", timeout=30_000)
+
         expect(clicks).to_contain_text("Labels: 6.")
         for key in ("ArrowUp", "Enter"):
             clicks.get_by_role("application").first.press(key)
@@ -66,7 +73,7 @@ def test_explorers_are_live_in_jupyterlab(browser, tmp_path):
 
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         page.evaluate(f"{KERNEL}.restartKernel()")
-        powers.get_by_role("slider").press("ArrowLeft")
+        powers.get_by_role("slider").press("ArrowRight")
         expect(powers).to_contain_text("run this cell again")
         expect(powers).not_to_contain_text("The answer is")
 

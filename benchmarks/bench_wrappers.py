@@ -26,6 +26,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import measure, save
 from benchmarks.problems import accuracy, fitting, hidden, predict
 from sslcore import CoTraining, EntropyMinimization, SelfTraining, datasets
+from sslcore.inputs.learner import logistic_regression
 
 LOGISTIC = LogisticRegression(max_iter=1000)
 
@@ -109,7 +110,7 @@ def main():
     views, halves = datasets.multiple_features()[2], (list(range(20)), list(range(20, 40)))
     five_blobs, fewer_blobs = (partial(blobs, n, 40, 5, 12) for n in (20_000, 5_000))
     forest = RandomForestClassifier(30, random_state=0)
-    weak_penalty = LogisticRegression(C=100, max_iter=1000)
+    weak_penalty = logistic_regression(C=100, max_iter=1000)
     rows = [
         *self_training("logistic, 500 x 10", partial(gaussians, 500, 10), LOGISTIC),
         *self_training("logistic, digits", digits, LOGISTIC),

@@ -1,6 +1,8 @@
 """What every estimator promises: scikit-learn's conventions, real input, clear errors."""
 
 import pickle
+import tracemalloc
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.datasets import make_blobs
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -23,6 +26,10 @@ from sslcore.datasets import hide_labels
 NAMES = [name for name in sslcore.__all__ if name[0].isupper() and name != "LabeledKFold"]
 EXEMPT = {
     "check_classifiers_classes": "it fits on classes -1 and 1 alone, and here -1 means unlabeled",
+    **dict.fromkeys(
+        [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")],
+        "weights go to the base learner; the scale of X is measured on the rows as they come",
+    ),
 }
 seeded = settings(max_examples=4, deadline=None, derandomize=True, database=None)
 
@@ -58,6 +65,7 @@ def scores(model, X):
 
 
 @pytest.mark.filterwarnings("ignore")  # the checks feed noise, on which fits need not converge
+@pytest.mark.slow
 def test_scikit_learn_estimator_checks(model):
     quick = {"n_steps": 200} if "n_steps" in model.get_params() else {}
     check_estimator(clone(model).set_params(**quick), expected_failed_checks=EXEMPT, on_skip=None)
@@ -86,9 +94,16 @@ def test_refitting_and_pickling_repeat_exactly(fitted):
         lambda X: pd.DataFrame(X).convert_dtypes(),
         sparse.csr_matrix,
         sparse.coo_array,
+        lambda X: X.astype("float16"),
+        lambda X: X.astype("longdouble"),
+        lambda X: X.astype(">f8"),
+        lambda X: pd.DataFrame(X).map(Decimal),
+        lambda X: pd.DataFrame(X, columns=["a", 1, "c", 3]),
     ],
-    ids=["list", "fortran", "float32", "int", "frame", "nullable", "csr", "coo"],
+    ids=["list", "fortran", "float32", "int", "frame", "nullable", "csr", "coo"]
+    + ["float16", "longdouble", "big-endian", "decimal", "mixed names"],
 )
+@pytest.mark.slow
 def test_any_container_of_features_works(model, convert):
     fitted = clone(model).fit(convert(X), y)
     assert_array_equal(fitted.transduction_, truth)
@@ -96,6 +111,7 @@ def test_any_container_of_features_works(model, convert):
 
 
 @pytest.mark.parametrize("dtype", ["category", "string", "object"])
+@pytest.mark.slow
 def test_text_labels_in_pandas_types(model, dtype):
     names = np.array(["oak", "elm", "ash", None])
     fitted = clone(model).fit(X, pd.Series(names[y], dtype=dtype))
@@ -154,6 +170,7 @@ def test_only_labeled_rows_are_scored(fitted):
         fitted.score(X, np.full(len(X), -1))
 
 
+@pytest.mark.slow
 def test_pipelines_and_model_selection_with_unlabeled_rows(model):
     pipeline = make_pipeline(StandardScaler(), clone(model))
     assert cross_val_score(pipeline, X, y, cv=LabeledKFold(2)).min() == 1
@@ -169,8 +186,10 @@ def test_pipelines_and_model_selection_with_unlabeled_rows(model):
         (X, np.where(y == 0, 1, -1), "only one class.*NaN or None"),
         (X, np.array(["Spam", "spam ", "ham", ""])[y], "'Spam', 'spam '"),
         (with_cell(np.inf), y, "infinite.*row 5, column 2"),
+        (pd.DataFrame(X), pd.Series(y)[::-1], "another order.*y.loc"),
+        (X, np.r_[np.nan, y[1:]], "-1 may be a class"),
     ],
-    ids=["lengths", "no labels", "one class", "spellings", "infinity"],
+    ids=["lengths", "no labels", "one class", "spellings", "infinity", "index", "stray NaN"],
 )
 def test_bad_input_is_refused_with_the_cause(model, X_bad, y_bad, message):
     with pytest.raises(ValueError, match=message):
@@ -199,6 +218,7 @@ def test_every_numeric_or_named_parameter_is_checked(model):
     unit=st.sampled_from([2.0**-20, 2.0**20]),
     names=st.permutations(["ash", "elm", "oak"]),
 )
+@pytest.mark.slow
 def test_units_and_class_names_do_not_matter(model, seed, unit, names):
     X, y, _ = blobs(seed, spread=3.0)
     names = np.array([*names, None])
@@ -217,3 +237,60 @@ def test_probabilities_are_finite_and_sum_to_one(fitted, seed, reach):
     if hasattr(fitted, "predict_proba"):
         assert values.min() >= 0
         assert_allclose(values.sum(axis=1), 1, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [np.array(["clay", "loam", "sand"])[truth], pd.to_datetime(truth, unit="D")],
+    ids=["category", "date"],
+)
+def test_a_column_that_is_not_numbers_is_read_or_named(model, cells):
+    table = pd.DataFrame(X, columns=list("abcd")).assign(extra=cells)
+    if type(model).__name__ == "AutoClassifier":
+        assert_array_equal(clone(model).fit(table, y).transduction_, truth)
+    else:
+        with pytest.raises(ValueError, match="Column 'extra'.*AutoClassifier"):
+            clone(model).fit(table, y)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", ["polars", "pyarrow", "pandas"])
+def test_columns_in_another_order_are_refused(model, library):
+    module = pytest.importorskip(library)
+    make = module.table if library == "pyarrow" else module.DataFrame
+    columns = list(zip(range(4) if library == "pandas" else "abcd", X.T, strict=True))
+    fitted = clone(model).fit(make(dict(columns)), y)
+    assert fitted.score(make(dict(columns)), y) == 1
+    with pytest.raises(ValueError, match="order"):
+        fitted.predict(make(dict(columns[::-1])))
+
+
+@pytest.mark.slow
+def test_pandas_output_mode_changes_nothing(model, fitted):
+    with config_context(transform_output="pandas"):
+        assert_allclose(scores(clone(model).fit(X, y), X), scores(fitted, X))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", ["wild row", "other units"])
+def test_one_wild_row_or_one_column_in_other_units_does_no_harm(model, fault):
+    faulty = np.c_[X, np.random.default_rng(0).normal(size=len(X))]
+    if fault == "wild row":
+        faulty[y.argmin()] = -9999
+    else:
+        faulty[:, -1] *= 1e5
+    assert np.mean(clone(model).fit(faulty, y).transduction_ == truth) > 0.9
+
+
+@pytest.mark.slow
+def test_hashed_text_costs_little_memory(model):
+    rng = np.random.default_rng(0)
+    words = rng.choice(2**20, (3, 30))[truth[:, None], rng.integers(30, size=(90, 20))]
+    rows = np.repeat(np.arange(90, dtype="int32"), 20)
+    hashed = sparse.csr_array((np.ones(1800), (rows, words.ravel().astype("int32"))), (90, 2**20))
+    tracemalloc.start()
+    try:
+        assert clone(model).fit(hashed, y).score(hashed, truth) > 0.9
+        assert tracemalloc.get_traced_memory()[1] < 200e6
+    finally:
+        tracemalloc.stop()

@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from sslcore import CoTraining
 from sslcore.datasets import gaussians, hide_labels, multiple_features
+from sslcore.inputs.learner import logistic_regression
 
 X, truth = make_blobs(240, 6, centers=3, cluster_std=3, random_state=0)
 X = X / 3
@@ -32,6 +33,7 @@ GENERATORS = {
 
 
 @pytest.mark.parametrize("generator", GENERATORS)
+@pytest.mark.slow
 def test_defaults_beat_the_supervised_twin(generator):
     gains = []
     for seed in range(5):
@@ -69,6 +71,7 @@ def test_a_learner_with_degrees_of_confidence_labels_the_whole_pool():
     assert (model.round_labels_[-1] >= 0).all()
 
 
+@pytest.mark.slow
 def test_forests_repeat_on_any_number_of_threads():
     model, y = CoTraining(RandomForestClassifier(5), digit_views), hide_labels(digit, 5)
     with threadpool_limits(1):
@@ -111,7 +114,7 @@ def test_two_text_columns_pass_words_along_a_chain():
         + [("match", "league"), ("ballot", "senate")],
         columns=["body", "link"],
     )
-    learner = make_pipeline(TfidfVectorizer(), LogisticRegression(C=100))
+    learner = make_pipeline(TfidfVectorizer(), logistic_regression(C=100))
     model = CoTraining(learner, ("body", "link"), threshold=0.8)
     model.fit(pages, ["sport", "politics", *4 * [None]])
     assert model.estimators_[0].predict(["match", "ballot"]).tolist() == ["sport", "politics"]

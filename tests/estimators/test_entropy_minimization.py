@@ -6,11 +6,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 from sslcore import EntropyMinimization
 from sslcore.datasets import gaussians, hide_labels
+from sslcore.inputs.learner import logistic_regression
 
 X, truth = gaussians(200, 2, 2.5)
 X = X / np.sqrt(X.var(axis=0).mean()) + 3
@@ -21,7 +21,7 @@ y = hide_labels(truth, 2)
 def test_no_unlabeled_weight_is_logistic_regression(n_classes):
     X, truth = make_blobs(100, 3, centers=n_classes, cluster_std=4, random_state=0)
     X, y = X / np.sqrt(X.var(axis=0).mean()), hide_labels(truth, 6)
-    theirs = LogisticRegression(C=3, tol=1e-10).fit(X[y >= 0], y[y >= 0])
+    theirs = logistic_regression(C=3, tol=1e-10).fit(X[y >= 0], y[y >= 0])
     ours = EntropyMinimization(0, C=3, tol=1e-8).fit(X, y)
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-5)
 
@@ -69,6 +69,7 @@ def crowded_plane(seed):
 
 @pytest.mark.parametrize("C", [0.01, 1, 10])
 @pytest.mark.parametrize("generator", [documents, crowded_plane])
+@pytest.mark.slow
 def test_the_default_weight_lets_no_class_swallow_another(generator, C):
     for seed in range(3):
         X, truth = generator(seed)

@@ -68,6 +68,7 @@ def test_a_large_offset_in_the_features_changes_nothing():
     assert_allclose(near.predict_proba(X), far.predict_proba(X + 1e6), atol=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore:Training interrupted")
 def test_ctrl_c_stops_the_fit_although_scikit_learn_swallows_it(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -118,6 +119,7 @@ def test_mostly_zero_data_gives_one_answer_dense_or_sparse():
     ],
     ids=["digits", "unequal blobs", "word counts"],
 )
+@pytest.mark.slow
 def test_defaults_beat_the_supervised_twin(draw):
     gains = []
     for seed in range(3):

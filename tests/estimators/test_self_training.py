@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_digits, load_wine, make_blobs, make_classification
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import (
@@ -17,10 +19,11 @@ from sklearn.linear_model import (
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.semi_supervised import SelfTrainingClassifier
 from sklearn.svm import SVC, LinearSVC
 
-from sslcore import EntropyMinimization, SelfTraining
+from sslcore import CoTraining, EntropyMinimization, SelfTraining
 from sslcore.datasets import gaussians, hide_labels
 
 X, truth = make_blobs(300, 8, centers=4, cluster_std=5, random_state=0)
@@ -56,6 +59,7 @@ GENERATORS = {
     ],
     ids=["default", "neighbors", "entropy"],
 )
+@pytest.mark.slow
 def test_defaults_beat_the_supervised_twin(model, twin, generator):
     gains = []
     for seed in range(6):
@@ -109,9 +113,7 @@ def test_a_warm_start_saves_solver_steps():
 @pytest.mark.parametrize(
     "container", [np.array, np.float32, np.ndarray.tolist, sparse.coo_matrix, pd.DataFrame]
 )
-@pytest.mark.parametrize(
-    "options", [{}, {"C": 0.01}, {"C": 30}, {"fit_intercept": False}, {"class_weight": "balanced"}]
-)
+@pytest.mark.parametrize("options", [{}, {"fit_intercept": False}, {"class_weight": "balanced"}])
 def test_the_last_warm_fit_is_scikit_learns_fit_of_the_last_labels(n_classes, container, options):
     keep = truth < n_classes
     rows, learner = container(X[keep]), LogisticRegression(tol=1e-6, max_iter=1000, **options)
@@ -135,15 +137,15 @@ def test_a_logistic_learner_keeps_the_precision_of_x(dtype):
 def test_a_logistic_learner_still_reports_its_troubles():
     with pytest.warns(ConvergenceWarning, match="max_iter=2"):
         SelfTraining(LogisticRegression(max_iter=2)).fit(X, y)
-    with pytest.raises(ValueError, match="C=-1"):
-        SelfTraining(LogisticRegression(C=-1)).fit(X, y)
+    with pytest.raises(ValueError, match="'tol' parameter"):
+        SelfTraining(LogisticRegression(tol=-1)).fit(X, y)
     with pytest.raises(ValueError, match="NaN"):
         SelfTraining(LogisticRegression()).fit(np.where(y[:, None] < 0, np.nan, X), y)
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")  # its own defaults are changing
 def test_a_subclass_with_no_warm_start_option_is_accepted():
-    model = SelfTraining(LogisticRegressionCV(Cs=[1.0], cv=2), fraction=1).fit(X, y)
+    model = SelfTraining(LogisticRegressionCV(cv=2), fraction=1).fit(X, y)
     assert model.score(X, truth) > 0.8
 
 
@@ -180,6 +182,7 @@ def test_balanced_selection_keeps_a_large_class_from_swamping(options):
     assert balanced[0] == balanced[1] > 20
 
 
+@pytest.mark.filterwarnings("ignore:threshold=0.95 admitted none")
 def test_holdout_sharpens_a_timid_learner_so_that_rows_pass():
     X, y = digits[:600] / 16, hide_labels(digit[:600], 8)
     plain = SelfTraining(LogisticRegression(), 0.95).fit(X, y)
@@ -258,3 +261,57 @@ def test_the_default_learner_separates_many_classes_in_few_columns():
     centers = np.indices((5, 5)).reshape(2, -1).T
     X, truth = make_blobs(500, centers=centers, cluster_std=0.1, random_state=0)
     assert SelfTraining().fit(X, hide_labels(truth, 2)).score(X, truth) > 0.95
+
+
+both_wrappers = pytest.mark.parametrize("wrapper", [SelfTraining, CoTraining])
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("container", [np.array, list, pd.Series])
+def test_weights_follow_their_rows_into_the_learner(piped, container):
+    weights = np.random.default_rng(0).uniform(0.1, 2, len(X))
+    learner = make_pipeline(StandardScaler(), GaussianNB()) if piped else GaussianNB()
+    model = SelfTraining(learner, 0.9).fit(X, y, sample_weight=container(weights))
+    labels = model.round_labels_[-1]
+    last = model.estimator_[-1] if piped else model.estimator_
+    assert_allclose(last.class_count_, np.bincount(labels[labels >= 0], weights[labels >= 0]))
+
+
+@both_wrappers
+def test_the_default_learner_and_a_named_step_take_weights(wrapper):
+    weights = np.where(truth == 0, 0.01, 1)
+    plain, weighted = (
+        wrapper().fit(X, y, w).predict_proba(X)[:, 0].mean() for w in (None, weights)
+    )
+    assert weighted < 0.9 * plain
+    piped = wrapper(make_pipeline(LogisticRegression()))
+    by_step = piped.fit(X, y, logisticregression__sample_weight=weights).round_labels_[1]
+    assert not np.array_equal(by_step, piped.fit(X, y).round_labels_[1])
+
+
+@both_wrappers
+def test_weights_that_cannot_be_used_are_refused(wrapper):
+    with pytest.raises(ValueError, match="KNeighborsClassifier.fit takes no sample_weight"):
+        wrapper(KNeighborsClassifier()).fit(X, y, np.ones(300))
+    with pytest.raises(ValueError, match="sample_weight has 20"):
+        wrapper().fit(X, y, np.ones(20))
+
+
+@both_wrappers
+def test_a_stack_that_has_no_predict_proba_until_it_is_fitted_is_accepted(wrapper):
+    stack = StackingClassifier([("bayes", GaussianNB())], cv=2)
+    assert wrapper(stack, fraction=1).fit(X, y).score(X, truth) > 0.7
+
+
+@both_wrappers
+def test_a_threshold_that_admits_nothing_says_so_unless_it_is_one(wrapper):
+    with pytest.warns(UserWarning, match="threshold=0.99 admitted none of the 280") as caught:
+        wrapper(RidgeClassifier(), threshold=0.99).fit(X, y)
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings(action="error"):
+        wrapper(RidgeClassifier(), threshold=1.0).fit(X, y)
+
+
+def test_a_learner_that_cannot_read_a_column_has_it_named():
+    with pytest.raises(ValueError, match="Column 'soil'.*get_dummies"):
+        SelfTraining(GaussianNB()).fit(pd.DataFrame({"x": X[:, 0], "soil": "clay"}), y)

@@ -46,6 +46,7 @@ def test_the_objective_is_the_svm_optimum_for_its_guesses_and_they_are_balanced(
     assert all(stage.guesses.mean() == 0.5 for stage in model.history_[1:])
 
 
+@pytest.mark.slow
 def test_on_a_dozen_points_it_mostly_finds_the_optimum_by_enumeration():
     ratios = []
     for seed in range(3):
@@ -105,6 +106,7 @@ def rings(seed):
         (rings, {"kernel": "rbf", "n_landmarks": 60}),
     ],
 )
+@pytest.mark.slow
 def test_it_beats_the_supervised_svm(draw, options):
     gains = []
     for seed in range(20, 28):
@@ -137,6 +139,7 @@ def test_sparse_input_and_a_far_origin_change_nothing(solver):
         assert_allclose(model.fit(other, y).decision_function(other), expected, atol=0.01)
 
 
+@pytest.mark.slow
 def test_warm_starts_keep_the_refits_few_even_with_no_gap():
     for seed in range(4):
         X, y, _ = problem(2000, 2, 0.9, seed)
@@ -178,3 +181,20 @@ def test_running_out_of_refits_warns():
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         TransductiveSVM(**bad).fit(*problem()[:2])
+
+
+def test_rounding_error_does_not_split_equal_scores_at_the_cut():
+    z, half = np.array([-1, 0.7, 0.7, 0.7, 0.7, 2]), np.full((2, 2), 0.5)
+    for seed in range(5):
+        noisy = z + 1e-15 * np.random.default_rng(seed).normal(size=6)
+        assert balanced_labels(np.array([-noisy, noisy]) / 2, half).tolist() == [0, 1, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_column_in_other_units_is_rescaled_unless_that_is_turned_off(kernel):
+    X, y, truth = problem(100, delta=3)
+    X = np.c_[X, np.random.default_rng(1).normal(5e4, 2e4, 100)]
+    on, off = (TransductiveSVM(kernel=kernel, rescale=r).fit(X, y) for r in (True, False))
+    assert on.score(X, truth) > 0.9 > off.score(X, truth)
+    if kernel == "linear":
+        assert_allclose(X @ on.coef_[0] + on.intercept_, on.decision_function(X), atol=1e-9)

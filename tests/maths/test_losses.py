@@ -56,3 +56,13 @@ def test_four_correct_labels_give_five_sixths_not_certainty():
     Z = np.array([[3.0, 0], [3, 0], [0, 3], [0, 3]])
     T = losses.fit_temperature(Z, np.array([0, 0, 1, 1]))
     assert softmax(Z[0] / T)[0] == pytest.approx(5 / 6, abs=1e-4)
+
+
+def test_a_temperature_with_an_offset_and_a_guess_minimizes_the_stated_loss():
+    Z, codes = np.random.default_rng(0).normal(size=(12, 3)), np.arange(12) % 3
+    Z[np.arange(12), codes] += 1
+    offset, T = np.log([0.5, 0.3, 0.2]), np.geomspace(0.1, 10, 2001)
+    loss = [losses.labeled_loss(softmax(Z / t + offset, axis=1), codes) for t in T]
+    best = T[np.argmin(loss + np.log(T / 2) ** 2 / 2)]
+    assert losses.fit_temperature(Z, codes, offset=offset, guess=2) == pytest.approx(best, rel=0.01)
+    assert losses.fit_temperature(Z[:0], codes[:0], guess=2) == pytest.approx(2)

@@ -1,7 +1,5 @@
 """Co-training (48.4): two learners, each on its own view of the rows, teach each other."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, Self
 

@@ -152,7 +152,7 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
         X, codes = self._check_fit(X, y)
         # Each output starts from its own random weights, so class names must not pick outputs.
         _, first = np.unique(codes[codes != UNLABELED], return_index=True)
-        self._outputs = first.argsort().argsort()
+        self._outputs = first.argsort(kind="stable").argsort(kind="stable")
         y = np.where(codes == UNLABELED, UNLABELED, self._outputs[codes])
         views = NoisyRows(X, y, self.rescale, draw_seed(self.random_state))
         self.history_: list[dict[str, float]] = []

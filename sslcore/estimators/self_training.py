@@ -1,7 +1,5 @@
 """Self-training (48.3): a classifier learns from its own most confident predictions."""
 
-from __future__ import annotations
-
 from typing import Any, Self
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What self-training and co-training share: their options, and what they report of the rounds."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable
 

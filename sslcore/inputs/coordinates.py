@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_array
 
-from sslcore.estimators.scaling import Scaler
 from sslcore.inputs.rows import used_columns
+from sslcore.inputs.scaling import Scaler
 from sslcore.types import Matrix
 
 

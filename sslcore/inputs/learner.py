@@ -1,7 +1,5 @@
 """Any classifier, as self-training needs it: refitted often, and asked how sure it is."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from inspect import signature

@@ -11,8 +11,8 @@ from sslcore.estimators.graph_base import warn_unless_converged
 from sslcore.estimators.validation import check_choice, check_number, draw_seed
 from sslcore.inputs.scaling import needed_scaler
 from sslcore.maths.anchors import anchor_solution, anchor_weights, choose_anchors
-from sslcore.maths.diffusion import normalize_rows
-from sslcore.maths.neighbors import Nodes
+from sslcore.numerics.nodes import Nodes
+from sslcore.numerics.row_sums import normalize_rows
 from sslcore.numerics.search import copy_from_nearest, search_for
 from sslcore.types import Features, Labels, Seed
 

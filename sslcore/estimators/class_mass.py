@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from sslcore.maths.diffusion import normalize_rows
+from sslcore.numerics.row_sums import normalize_rows
 from sslcore.numerics.shares import matching_shifts
 
 ClassMass: TypeAlias = str | bool | Sequence[float] | np.ndarray | None
@@ -27,7 +27,7 @@ def weigh(F: np.ndarray, weights: np.ndarray) -> np.ndarray:
         F = normalize_rows(np.maximum(F, FLOOR) * weights)
     # Classes that tie but for rounding are made equal, so that the first of them always wins.
     top = reduce(np.maximum, F.T)[:, None]
-    return np.where(top - F < FLOOR, top, F)
+    return np.where(top - F < 1e-12, top, F)
 
 
 def wanted_shares(class_mass: ClassMass, counts: np.ndarray) -> np.ndarray | None:
@@ -72,7 +72,7 @@ def _choose(F: np.ndarray, node: np.ndarray, codes: np.ndarray, around: Around) 
     judged = np.setdiff1d(pool, left_out)
 
     def faults(weights: np.ndarray) -> tuple[float, float, float]:
-        Y = np.eye(C, dtype=np.float32).take((F * weights).argmax(axis=1), axis=0)
+        Y = np.eye(C, dtype=np.float32).take(weigh(F, weights).argmax(axis=1), axis=0)
         shares = (Y[pool].sum(axis=0, dtype=float) + 0.5) / (len(pool) + C / 2)
         Y[left_out] = 0
         cut = _cut(Y[judged].T @ around(judged, Y))

@@ -2,7 +2,7 @@
 
 import warnings
 from copy import copy
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,10 +16,11 @@ from sslcore.estimators.precomputed import read_graph, read_weights
 from sslcore.estimators.validation import check_choice, check_number, draw_seed
 from sslcore.inputs.scaling import Scaler, needed_scaler
 from sslcore.maths import graph
-from sslcore.maths.diffusion import group_means, normalize_rows
 from sslcore.maths.neighbors import Neighbors
-from sslcore.maths.solvers import SOLVERS, Solution
+from sslcore.maths.solvers import SOLVERS, Options, Solution
+from sslcore.numerics.row_sums import normalize_rows
 from sslcore.numerics.search import copy_from_nearest
+from sslcore.numerics.sparse import group_means, neighbor_matrix
 from sslcore.types import Features, Labels, Matrix, Seed
 
 COPY_WEIGHT = 2.0**-50  # a power of two, so that dividing by it loses no digits
@@ -122,8 +123,10 @@ class GraphClassifier(SemiSupervisedClassifier):
         scores[reached], F[reached] = solution.value, found
         return scores, F
 
-    def _solver_options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("solver", "tol", "max_iter", "verbose")}
+    def _solver_options(self) -> Options:
+        return Options(
+            solver=self.solver, tol=self.tol, max_iter=self.max_iter, verbose=self.verbose
+        )
 
     def _decide(self, F: np.ndarray) -> np.ndarray:
         """Apply `class_weights_`. A zero row, which no label reaches, takes the class prior."""
@@ -156,7 +159,7 @@ class GraphClassifier(SemiSupervisedClassifier):
         sigma = None if self.bandwidth_ is None else self.bandwidth_ / found.frame.unit
         weights = softmax(graph.log_weights(distance, sigma), axis=1)  # no underflow far away
         weights[distance[:, 0] == 0, 1:] = 0  # a training row keeps its own answer
-        return self._decide(normalize_rows(graph.neighbor_matrix(weights, index, m) @ self._F))
+        return self._decide(normalize_rows(neighbor_matrix(weights, index, m) @ self._F))
 
     @property
     def graph_(self) -> csr_array:

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sslcore.estimators.graph_base import GraphClassifier
-from sslcore.maths.diffusion import harmonic_solution, normalize_rows
+from sslcore.maths.diffusion import harmonic_solution
 from sslcore.maths.solvers import Solution
+from sslcore.numerics.row_sums import normalize_rows
 
 
 class LabelPropagation(GraphClassifier):

@@ -6,9 +6,11 @@ from scipy.sparse import csr_array
 from sslcore.estimators.class_mass import ClassMass
 from sslcore.estimators.graph_base import GraphClassifier
 from sslcore.estimators.validation import check_number
-from sslcore.maths.diffusion import normalize_rows, spreading_solution
+from sslcore.maths.diffusion import spreading_solution
 from sslcore.maths.graph import degrees
-from sslcore.maths.solvers import NEGLIGIBLE, Solution
+from sslcore.maths.solvers import Solution
+from sslcore.numerics.iteration import NEGLIGIBLE
+from sslcore.numerics.row_sums import normalize_rows
 from sslcore.types import Seed
 
 

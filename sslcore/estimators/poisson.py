@@ -6,8 +6,10 @@ from scipy.special import softmax
 
 from sslcore.estimators.class_mass import FLOOR
 from sslcore.estimators.graph_base import GraphClassifier
-from sslcore.maths.diffusion import group_means, normalize_rows, poisson_solution
+from sslcore.maths.diffusion import poisson_solution
 from sslcore.maths.solvers import Solution
+from sslcore.numerics.row_sums import normalize_rows
+from sslcore.numerics.sparse import group_means
 
 
 class PoissonLearning(GraphClassifier):

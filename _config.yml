@@ -46,8 +46,6 @@ sphinx:
       footer_content_items: []
       use_fullscreen_button: false
     mathjax3_config:
-      loader: {load: [ui/lazy]}  # a formula is typeset as the reader nears it, and all for printing
-      options: {lazyMargin: 400px}
       chtml: {displayAlign: left}  # centred formulas leave no room for their numbers on a phone
     myst_heading_anchors: 4
     copybutton_exclude: .gp, .go  # an example is copied without its prompts and its output

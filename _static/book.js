@@ -15,19 +15,64 @@ document.addEventListener("DOMContentLoaded", () => {
     }
     showEdges(box);
   }
-  // A box changes size when the window does, when its fold opens, and when its maths is typeset.
-  const resized = new ResizeObserver((entries) => requestAnimationFrame(() => {
-    for (const { target } of entries) fit(target.closest(SCROLLERS));
-  }));
-  const typeset = new MutationObserver((changes) => requestAnimationFrame(() => {
+  // A box is measured when it nears the window, and again when it is resized or its content changes.
+  const refit = (changes) => requestAnimationFrame(() => {
     new Set(changes.map(({ target }) => target.closest(SCROLLERS))).forEach((box) => box && fit(box));
-  }));
-  for (const box of document.querySelectorAll(`.bd-article :is(${SCROLLERS})`)) {
-    resized.observe(box);
-    if (!box.matches("pre")) typeset.observe(box, { childList: true, subtree: true });
-    box.addEventListener("scroll", () => showEdges(box), { passive: true });
-  }
+  });
+  const resized = new ResizeObserver(refit), typeset = new MutationObserver(refit);
+  const near = new IntersectionObserver((entries) => {
+    for (const { target: box, isIntersecting } of entries) {
+      if (!isIntersecting) continue;
+      near.unobserve(box);
+      resized.observe(box);
+      typeset.observe(box, { childList: true, subtree: true });
+      box.addEventListener("scroll", () => showEdges(box), { passive: true });
+    }
+  }, { rootMargin: "600px" });
+  const boxes = document.querySelectorAll(`.bd-article :is(${SCROLLERS})`);
+  boxes.forEach((box) => near.observe(box));
+  window.addEventListener("ssl-draw", () => boxes.forEach(fit));  // the whole page is wanted at once
 });
+
+// The theme settles light or dark only once the page has loaded, which restyles all of it.
+if (document.documentElement.dataset.mode === "auto") {
+  document.documentElement.dataset.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+}
+
+// Fonts, explorers and editors that arrive above a link's target move it.
+// Hold the target in place until the page has settled, or the reader takes over.
+window.holdInView = (() => {
+  let place = null, timer;
+  const release = () => (place = null);
+  for (const sign of ["wheel", "touchstart", "pointerdown", "keydown"]) {
+    window.addEventListener(sign, release, { capture: true, passive: true });
+  }
+  const moved = new ResizeObserver(() => {
+    if (!place) return;
+    place();
+    clearTimeout(timer);
+    timer = setTimeout(release, 2000);
+  });
+  return (target, block = "start") => {
+    place = () => target.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+    moved.disconnect();
+    moved.observe(document.querySelector(".bd-article"));  // which also calls it once
+  };
+})();
+(() => {
+  function hold(hash) {
+    const target = document.getElementById(decodeURIComponent(hash.slice(1)));
+    if (target?.closest(".bd-article")) holdInView(target);
+  }
+  // Only a link that is followed is held: Back and Reload return to where the reader was.
+  window.addEventListener("load", () => {
+    if (performance.getEntriesByType("navigation")[0]?.type === "navigate") hold(location.hash);
+  });
+  document.addEventListener("click", ({ target, ctrlKey, metaKey, shiftKey }) => {
+    const link = target.closest("a[href^='#']");
+    if (link && !(ctrlKey || metaKey || shiftKey)) setTimeout(() => hold(link.hash));
+  });
+})();
 
 // A drawer closes when a link in it is followed. It then gives the focus back to its button, at the
 // top of the page, so the jump to the heading has to come afterwards.

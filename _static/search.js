@@ -132,7 +132,7 @@
     const chosen = candidates[best(candidates.map((m) => block(m).innerText || block(m).textContent), terms, phrase)];
     if (!chosen || chosen.closest("h1, h2, h3, h4, h5, dt.sig")) return;
     for (let fold = chosen; (fold = fold.parentElement.closest("details"));) fold.open = true;
-    chosen.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+    holdInView(chosen, "center");
   }
 
   document.addEventListener("DOMContentLoaded", () => window.bookPassages && runSearchPage(window.bookPassages));

@@ -28,10 +28,9 @@ LAB_OPTIONS = (
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
 )
 
-TYPESET_ALL = "async () => { await window.MathJax?.startup?.document?.lazyTypesetAll?.(); }"
 # Unbalanced braces leave no container, an unknown macro is red, and a stray $ was never maths.
 UNTYPESET = """() => {
-  const bad = '.math:not(:has(mjx-container)), mjx-lazy, mjx-merror, mtext[mathcolor=red]';
+  const bad = '.math:not(:has(mjx-container)), mjx-merror, mtext[mathcolor=red]';
   const found = [...document.querySelectorAll(bad)].map(node => node.textContent);
   const prose = document.querySelector('article.bd-article').cloneNode(true);
   prose.querySelectorAll('pre, code, script, style, .math, .sig').forEach(node => node.remove());
@@ -51,12 +50,10 @@ def chromium() -> str | None:
 def visit(page: Page, url: str, *, whole: bool = True) -> None:
     """Open a page and wait until its maths is typeset and its explorers are drawn.
 
-    Unless `whole`, they are left as a reader finds them: finished only near the window.
+    Unless `whole`, explorers are left as a reader finds them: drawn only near the window.
     """
     page.goto(url)
     page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
-    if whole:
-        page.evaluate(TYPESET_ALL)
     page.wait_for_function("!document.querySelector('.ssl-explorer:not([data-state=ready])')")
     if whole:
         page.evaluate("dispatchEvent(new Event('ssl-draw'))")

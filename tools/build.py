@@ -22,6 +22,7 @@ from cache import fill_outputs, surroundings
 from downloads import write_download
 from fetch import FetchError, node_modules
 from pages import ROOT, ChapterError, read, tags
+from typeset import typeset
 
 
 def settings() -> dict[str, Any]:
@@ -78,6 +79,7 @@ def build(pages: list[Path], toc: dict[str, Any], config: dict[str, Any], out: P
     if subprocess.run(command, stdout=subprocess.DEVNULL).returncode:
         raise ChapterError("The book did not build. The warnings above say why.")
     html = source / "_build" / "html"
+    typeset(html)
     for page in pages:
         notebook = load(page) if page.suffix == ".ipynb" else None
         download = html / "_sources" / "chapters" / page.name

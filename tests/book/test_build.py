@@ -41,7 +41,7 @@ def test_a_class_edition_with_binder_in_a_folder_with_a_space(tmp_path, monkeypa
     }
     text = (html / "chapters" / "page.html").read_text(encoding="utf-8")
     assert "42001" in text
-    assert r"\(x\)</span>,</span> a question." in text
+    assert "</mjx-container></span>,</span> a question." in text
     assert '<p class="admonition-title">Beware</p>' in text
     assert "mybinder.org/v2/gh/owner/book/main?urlpath=lab/tree/chapters/page.ipynb" in text
     download = (html / "_sources" / "chapters" / "page.ipynb").read_text(encoding="utf-8")

@@ -4,7 +4,7 @@ PY := .venv/bin/python
 # Two workers of one thread each: more threads than cores only wait for each other.
 PARALLEL := OMP_NUM_THREADS=1 $(PY) -m pytest -n 2
 
-.PHONY: book pdf quick test test-wheel lint lab refresh bench pins clean
+.PHONY: book pdf quick test test-processors test-wheel lint lab refresh bench pins clean
 
 book: .venv/has-book
 	$(PY) tools/build.py
@@ -19,6 +19,13 @@ test: lint book
 	$(PARALLEL) -m "not browser"
 	$(PARALLEL) --dist loadscope --nbval --nbval-current-env chapters
 	$(PY) -m pytest -rs -m browser tests/browser
+
+# The stored outputs must hold on other instruction sets, BLAS kernels and thread counts (x86-64).
+NBVAL := $(PY) -m pytest -q --dist loadscope --nbval --nbval-current-env chapters
+AVX512 := X86_V4 AVX512_ICL AVX512_SPR
+test-processors: .venv/has-dev
+	OMP_NUM_THREADS=1 NPY_DISABLE_CPU_FEATURES="X86_V3 $(AVX512)" OPENBLAS_CORETYPE=Nehalem $(NBVAL) -n 2
+	OMP_NUM_THREADS=2 NPY_DISABLE_CPU_FEATURES="$(AVX512)" OPENBLAS_CORETYPE=Haswell $(NBVAL) -n 1
 
 test-wheel: .venv/has-dev
 	bash tests/wheel.sh

@@ -1,4 +1,4 @@
-"""Chromium on the book and on JupyterLab, for previews, tests and benchmarks."""
+"""Browsers on the book and on JupyterLab, for previews, tests and benchmarks."""
 
 import json
 import os
@@ -44,6 +44,14 @@ def chromium() -> str | None:
     if chosen := os.environ.get("SSLCORE_CHROMIUM"):
         return shutil.which(chosen)
     names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def firefox() -> str | None:
+    """The browser named by SSLCORE_FIREFOX, or else one on PATH."""
+    names = (
+        [chosen] if (chosen := os.environ.get("SSLCORE_FIREFOX")) else ["firefox-esr", "firefox"]
+    )
     return next(filter(None, map(shutil.which, names)), None)
 
 

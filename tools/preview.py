@@ -12,6 +12,8 @@ from build import build, settings
 from pages import ROOT, ChapterError, find
 
 SHEET_WIDTH, SHEET_HEIGHT = 1800, 1700
+# In a tall screenshot, what sticks to the window would cover the page.
+UNSTUCK = ".bd-header-article { visibility: hidden } .ssl-dock { position: static !important }"
 
 
 def cut_into_sheets(path: Path) -> None:
@@ -42,7 +44,7 @@ def photograph(html: Path, folder: Path, *, dark: bool = False) -> None:
             for fragment in page.evaluate(UNTYPESET):
                 print(f"Not typeset: {fragment}")
             page.locator("article.bd-article").screenshot(
-                path=folder / f"{name}.png", style=".bd-header-article { visibility: hidden }"
+                path=folder / f"{name}.png", style=UNSTUCK
             )
             cut_into_sheets(folder / f"{name}.png")
 

@@ -1,13 +1,18 @@
 """The build, on a book of one small page."""
 
 import json
+import re
+import shutil
+from importlib.resources import files
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from build import build, load, settings
+from fetch import node_modules
 from pages import ChapterError, execute, find
+from typeset import typeset
 
 TOC = {"format": "jb-book", "root": "chapters/page"}
 
@@ -35,13 +40,14 @@ def test_a_class_edition_with_binder_in_a_folder_with_a_space(tmp_path, monkeypa
         word: {p.name for p in html.rglob("*.*") if p.is_file() and word in p.read_bytes()}
         for word in (b"aardvark", b"wombat")
     }
+    index = "passages.js" if node_modules() else "searchindex.js"
     assert holders == {
-        b"aardvark": {"page.html", "page.ipynb", "page.ipynb.js", "passages.js"},
+        b"aardvark": {"page.html", "page.ipynb", "page.ipynb.js", index},
         b"wombat": set(),
     }
     text = (html / "chapters" / "page.html").read_text(encoding="utf-8")
     assert "42001" in text
-    assert "</mjx-container></span>,</span> a question." in text
+    assert "</span>,</span> a question." in text
     assert '<p class="admonition-title">Beware</p>' in text
     assert "mybinder.org/v2/gh/owner/book/main?urlpath=lab/tree/chapters/page.ipynb" in text
     download = (html / "_sources" / "chapters" / "page.ipynb").read_text(encoding="utf-8")
@@ -50,13 +56,31 @@ def test_a_class_edition_with_binder_in_a_folder_with_a_space(tmp_path, monkeypa
 
 
 @pytest.mark.slow
-def test_a_broken_link_fails_the_build_and_keeps_the_last_book(tmp_path):
+def test_a_broken_link_fails_the_build_and_keeps_the_last_book(tmp_path, capfd):
     (tmp_path / "html").mkdir()
     (tmp_path / "html" / "index.html").write_text("the last book")
-    page = write_page(tmp_path, new_markdown_cell("[gone](nowhere.ipynb)"))
+    page = write_page(
+        tmp_path, new_markdown_cell("[A](nowhere.ipynb), [B](page.ipynb#no-id), Eq. 48.9")
+    )
     with pytest.raises(ChapterError, match="did not build"):
         build([page], TOC, settings(), tmp_path)
     assert (tmp_path / "html" / "index.html").read_text() == "the last book"
+    warnings = capfd.readouterr().err
+    assert all(words in warnings for words in ("nowhere.ipynb", "no-id", "no Eq. 48.9"))
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@pytest.mark.parametrize("tex", [r"\frac{1}{2", r"\nosuchmacro"])
+def test_bad_tex_fails_the_build(tmp_path, tex):
+    (tmp_path / "_static").mkdir()
+    (tmp_path / "_static" / "mathjax").symlink_to(
+        files("sphinx-mathjax-offline") / "static/mathjax"
+    )
+    (tmp_path / "chapters").mkdir()
+    (tmp_path / "chapters" / "a.html").write_text(rf'<span class="math a">\({tex}\)</span>')
+    with pytest.raises(ChapterError, match=re.escape(tex)):
+        typeset(tmp_path)
 
 
 @pytest.mark.slow

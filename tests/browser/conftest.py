@@ -14,9 +14,15 @@ ON_DISK = f"{HTML.as_uri()}/"
 
 
 @pytest.fixture(scope="session")
-def browser():
+def missing():
+    """What to call, with advice, when a browser is not installed."""
+    return pytest.fail if os.environ.get("SSLCORE_REQUIRE_BROWSER") == "1" else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def browser(missing):
     if not (path := chromium()):
-        (pytest.fail if os.environ.get("SSLCORE_REQUIRE_BROWSER") == "1" else pytest.skip)(ADVICE)
+        missing(ADVICE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
@@ -41,7 +47,7 @@ def open_page(browser):
     assert HTML.is_dir(), "Build the book first: make book"
     contexts, faults = [], []
 
-    def open_page(name, base=ON_DISK, viewport=DESKTOP, **options):
+    def open_page(name, base=ON_DISK, viewport=DESKTOP, whole=True, **options):
         contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
         page.route(
@@ -50,7 +56,8 @@ def open_page(browser):
         )
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        visit(page, f"{base}chapters/{name}.html")
+        name, mark, anchor = name.partition("#")
+        visit(page, f"{base}chapters/{name}.html{mark}{anchor}", whole=whole)
         return page
 
     yield open_page

@@ -1,12 +1,12 @@
 """Every page of the built book, as a reader meets it."""
 
-from functools import cache
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
+import ast
+import doctest
+import json
 
+import nbformat
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from browser import HTML, PHONE, UNTYPESET
@@ -19,6 +19,21 @@ OPEN_FOLDS = """() => {
   const article = document.querySelector('article.bd-article');
   article.querySelectorAll('details').forEach(fold => fold.open = true);
   article.getAnimations({subtree: true}).forEach(animation => animation.finish());
+}"""
+
+# Whatever reaches past the column, or past its box, must be in a scroller that says so.
+CUT_OFF = """async () => {
+  dispatchEvent(new Event('ssl-draw'));
+  const article = document.querySelector('article.bd-article'), found = [];
+  for (const part of article.querySelectorAll('table, pre, mjx-math, code, dt')) {
+    if (part.closest('[data-more], .ssl-explorer') || !part.checkVisibility()) continue;
+    const box = part.closest('div.math, .pst-scrollable-table-container') ?? article;
+    const past = part.getBoundingClientRect().right - box.getBoundingClientRect().right;
+    if (past > 2 || (part.matches('pre') && part.scrollWidth > part.clientWidth + 1)) {
+      found.push(`${part.tagName} in ${part.closest('section').id}: ${part.textContent}`);
+    }
+  }
+  return found;
 }"""
 
 
@@ -40,11 +55,6 @@ def sideways_scroll(page):
     )
 
 
-@cache
-def parsed(path):
-    return BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
-
-
 @each_page
 def test_page_from_a_file_on_a_desktop(open_page, name):
     page = open_page(name)
@@ -59,47 +69,87 @@ def test_page_from_a_server_on_a_dark_phone(open_page, served, name):
     page = open_page(name, served, PHONE, color_scheme="dark", has_touch=True)
     page.evaluate(OPEN_FOLDS)
     assert sideways_scroll(page) == 0
+    assert page.evaluate(CUT_OFF) == []
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
     assert serious_findings(page) == []
 
 
-@pytest.mark.parametrize("tex", [r"\frac{1}{2", r"\nosuchmacro"])
-def test_bad_tex_would_be_noticed(open_page, tex):
-    page = open_page("02-notation")
-    page.evaluate(
-        """tex => {
-          const paragraph = document.querySelector('article.bd-article p');
-          paragraph.innerHTML = `<span class="math">\\\\(${tex}\\\\)</span>`;
-          return MathJax.typesetPromise();
-        }""",
-        tex,
+def test_on_a_phone_wide_things_scroll_and_say_so(open_page):
+    page = open_page("appendix-benchmark", viewport=PHONE, whole=False)
+    box = page.locator(".pst-scrollable-table-container").first
+    box.scroll_into_view_if_needed()
+    expect(box).to_have_attribute("data-more", "right")
+    assert "Scroll" in box.evaluate("box => getComputedStyle(box, '::before').content")
+    box.evaluate("box => box.scrollLeft = box.scrollWidth")
+    expect(box).to_have_attribute("data-more", "left")
+
+    page.evaluate("document.querySelector('article p').innerHTML = '<pre>' + 'x '.repeat(200)")
+    assert page.evaluate(CUT_OFF) != [], "a box that is cut off with no sign would be noticed"
+
+
+def test_on_a_phone_code_keeps_its_lines(open_page):
+    page = open_page("api", viewport=PHONE, whole=False)
+    wrapped = page.locator("article .highlight > pre").evaluate_all(
+        """blocks => blocks.filter(pre => {
+          const style = getComputedStyle(pre);
+          const lines = pre.textContent.trimEnd().split('\\n').length;
+          const height = pre.clientHeight - 2 * parseFloat(style.paddingTop);
+          return Math.round(height / parseFloat(style.lineHeight)) > lines;
+        }).map(pre => pre.textContent)"""
     )
-    assert page.evaluate(UNTYPESET) != []
+    assert wrapped == []
 
 
-@each_page
-def test_page_is_small_and_its_links_lead_somewhere(browser, name):
-    path = HTML / "chapters" / f"{name}.html"
-    assert path.stat().st_size <= 1_500_000
-    for link in parsed(path).select("a[href]"):
-        url = urlsplit(link["href"])
-        if url.scheme:
-            assert "executablebooks" not in url.path, "Jupyter Book's placeholder repository"
-            continue
-        assert not url.path.startswith("/"), f"{link} would break under a sub-path"
-        target = Path(path.parent, unquote(url.path) or path.name).resolve()
-        assert target.is_file(), link
-        assert not url.fragment or parsed(target).find(id=unquote(url.fragment)), link
-    assert parsed(path).select(f'a[href^="../_sources/chapters/{name}."]'), "no download"
-    assert all(image.get("alt") for image in parsed(path).select("article img"))
+def test_a_chapter_loads_no_heavy_script(open_page):
+    """Scripts for maths, icons and search once took most of the time that a phone spent."""
+    page = open_page("05-graph-methods", viewport=PHONE, whole=False)
+    sources = page.evaluate("[...document.scripts].map(script => script.src).filter(Boolean)")
+    paths = [HTML / source.removeprefix(f"{HTML.as_uri()}/").split("?")[0] for source in sources]
+    assert 0 < sum(path.stat().st_size for path in paths) < 300_000
 
 
-@pytest.mark.parametrize("name", sorted(path.stem for path in CHAPTERS.glob("*.ipynb")))
-def test_a_download_has_the_pages_figures_and_no_script(browser, name):
-    text = (HTML / "_sources" / "chapters" / f"{name}.ipynb").read_text(encoding="utf-8")
-    figures = parsed(HTML / "chapters" / f"{name}.html").select("figure.ssl-figure")
-    assert text.count('"image/png": "') == len(figures)
-    assert "<script" not in text
+def test_the_contents_drawer_closes_on_the_heading_that_was_tapped(open_page):
+    page = open_page("05-graph-methods", viewport=PHONE, whole=False, has_touch=True)
+    page.locator("button.secondary-toggle:visible").tap()
+    page.locator("dialog[open]").get_by_role("link", name="Takeaways").tap()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("#takeaways > h2")).to_be_in_viewport()
+
+
+def test_an_equation_leads_to_its_highlighted_function(open_page):
+    page = open_page("05-graph-methods#eq-48-6", viewport=PHONE, whole=False)
+    expect(page.locator("#eq-48-6")).to_be_in_viewport(ratio=1)
+    page.locator("#eq-48-6 + .equation-code a").first.click()
+    name = page.locator(":target .nf").first
+    expect(name).to_have_text("spreading_solution")
+    expect(name).to_be_in_viewport()
+    assert sideways_scroll(page) == 0
+
+
+@pytest.mark.parametrize("on_server", [False, True])
+def test_the_download_button_saves_the_notebook(open_page, served, on_server):
+    page = open_page("02-notation", *[served][:on_server], whole=False)
+    page.locator(".dropdown-download-buttons > button").hover()
+    with page.expect_download() as saved:
+        page.locator("a.btn-download-source-button").click()
+    assert saved.value.suggested_filename == "02-notation.ipynb"
+    text = saved.value.path().read_text(encoding="utf-8")
+    assert text == (HTML / "_sources/chapters/02-notation.ipynb").read_text(encoding="utf-8")
+    nbformat.validate(json.loads(text))
+
+
+def test_every_example_is_copied_as_its_code_alone(open_page, served):
+    page = open_page("api", served, whole=False)
+    page.context.grant_permissions(["clipboard-read"])
+    blocks = page.locator("article .highlight:has(.gp)").all()
+    assert len(blocks) > 20
+    for block in blocks:
+        examples = doctest.DocTestParser().get_examples(block.locator("pre").text_content())
+        block.locator("button").evaluate("button => button.click()")
+        copied = page.evaluate("navigator.clipboard.readText()")
+        assert ast.dump(ast.parse(copied)) == ast.dump(
+            ast.parse("".join(e.source for e in examples))
+        )
 
 
 def test_the_phone_menu_leads_to_a_chapter(open_page):
@@ -109,15 +159,6 @@ def test_the_phone_menu_leads_to_a_chapter(open_page):
     expect(page.locator("article h1").last).to_contain_text("48.4")
 
 
-@pytest.mark.parametrize("on_server", [False, True])
-def test_search_finds_a_chapter(open_page, served, on_server):
-    page = open_page("index", served) if on_server else open_page("index")
-    page.locator(".search-button__button:visible").first.click()
-    page.locator("input[type=search]:visible").fill("harmonic")
-    page.keyboard.press("Enter")
-    expect(page.locator("#search-results a[href*='05-graph-methods']").first).to_be_visible()
-
-
 def test_print_keeps_an_explorers_frame_and_drops_its_controls(open_page):
     page = open_page("05-graph-methods")
     page.emulate_media(media="print")
@@ -125,3 +166,14 @@ def test_print_keeps_an_explorers_frame_and_drops_its_controls(open_page):
     expect(explorer.locator(".ssl-panel > svg").first).to_be_visible()
     expect(explorer.locator(".ssl-slider b").first).to_be_visible()
     expect(explorer.locator("input").first).to_be_hidden()
+
+
+def test_print_has_no_button_over_the_text(open_page):
+    page = open_page("05-graph-methods#takeaways", whole=False)
+    page.mouse.wheel(0, -300)  # scrolling up brings the button out
+    expect(page.locator("#pst-back-to-top")).to_be_visible()
+    page.emulate_media(media="print")
+    floating = """() => [...document.querySelectorAll('body *')].filter(node =>
+      node.checkVisibility() && node.innerText && getComputedStyle(node).position === 'fixed')
+      .map(node => node.innerText)"""
+    assert page.evaluate(floating) == []

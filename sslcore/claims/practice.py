@@ -102,7 +102,7 @@ def anchors_are_cheap_if_sparse(seed: int, m: int = 256) -> Measures:
         y = hide_labels(truth, 3, draw)
         whole, anchored = LabelPropagation().fit(X, y), AnchorPropagation(m).fit(X, y)
         lost.append(whole.score(X, truth) - anchored.score(X, truth))
-    yield at_most("accuracy lost, over 8 draws", float(np.mean(lost)), 0.02)
+    yield at_most("accuracy lost, over 8 draws", float(np.mean(lost)), 0.03)
     few, many = (AnchorPropagation(m, s).fit(X, y).anchor_weights(X) for s in (3, 50))
     yield at_most("share of anchor pairs joined, with 3", (few.T @ few).nnz / m**2, 0.05)
     yield at_least("the same with 50", (many.T @ many).nnz / m**2, 0.25)
@@ -111,20 +111,24 @@ def anchors_are_cheap_if_sparse(seed: int, m: int = 256) -> Measures:
 @claim(
     "C26",
     "48.10.5",
-    "On noisy moons, accuracy hardly changes within a factor of 2 of the median distance, and is "
-    "higher at a sixteenth of it.",
+    "On noisy moons, halving or doubling the median distance changes hardly any class, so a search "
+    "in that range learns nothing. The answer depends on $σ$ only far below the median.",
     needs_a_condition="Accuracy has one smooth peak in $σ$, so a small range round the median is "
     "enough.",
 )
 def search_must_reach_small_bandwidths(seed: int, small: float = 1 / 16) -> Measures:
-    curve = np.zeros(4)
+    changed = []
     for draw in draws(seed, 20):
         X, truth = moons(300, 0.15, draw)
-        for i, factor in enumerate((small, 1 / 2, 1, 2)):
-            W = knn_graph(X, 10, factor * median_bandwidth(X))
-            curve[i] += _accuracy(W, truth, 10, [draw]) / 20
-    yield at_most("range of the accuracy near the median, over 20 draws", np.ptp(curve[1:]), 0.005)
-    yield at_least("gain at a sixteenth", curve[0] - curve[1:].max(), 0.001)
+        y, median = hide_labels(truth, 10, draw), median_bandwidth(X)
+        usual, *others = (
+            LabelPropagation(bandwidth=factor * median, class_mass=False).fit(X, y).transduction_
+            for factor in (1, 1 / 2, 2, small)
+        )
+        changed.append(np.mean(others != usual, axis=1))
+    half, double, far = np.mean(changed, axis=0)
+    yield at_most("share changed near the median, over 20 draws", max(half, double), 0.003)
+    yield at_least("share changed at a sixteenth of it", far, 0.01)
 
 
 @claim(

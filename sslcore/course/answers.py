@@ -1,121 +1,172 @@
-"""Find a student's answers among the notebooks handed in. Nothing here runs their code."""
+"""Find a student's answers among the files handed in. Nothing here runs their code."""
 
-import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from urllib.parse import unquote
 
-from sslcore.course.checking import Verdict, self_check_call
+from sslcore.course import folder
+from sslcore.course.cells import TEXT_STUB
 from sslcore.course.exercise import Exercise
-from sslcore.course.folder import TEXT_STUB
-from sslcore.course.submission import Files, Ungradable, encodable
+from sslcore.course.files import Files, Ungradable
+from sslcore.course.passages import IMAGES, PICTURE, cell_passage, file_text, in_words, is_text
+from sslcore.course.reading import NOT_A_NOTEBOOK, Cell, defines, is_notebook, read_cells
+from sslcore.course.results import Outcome, Passage
 
-TAG = re.compile(r"ex-(\d+-\d+-\d+)-(\w+)")
-HEADING = re.compile(r"### Exercise (\d+\.\d+\.\d+):.*<summary>Hint", re.DOTALL)
+DATA = (".csv", ".tsv", ".npy", ".npz", ".pkl", ".json", ".pyc", ".py", ".yml", ".toml", ".log")
 
 
 @dataclass(frozen=True)
-class Cell:
-    source: str
-    is_code: bool
-    part: str  # "statement", "given", "answer" or "check"; "" if the student added the cell
-    owners: frozenset[str]  # the exercises that it belongs to
-    is_new: bool  # whether the student wrote or changed it
+class Notebook:
+    """The notebook that answers a section, and the other files beside it."""
+
+    path: PurePosixPath
+    cells: Sequence[Cell]
+    files: Files
+    notes: Sequence[str] = ()
+    is_superseded: bool = False  # whether a later attempt holds documents and no notebook
+
+    @property
+    def is_untouched(self) -> bool:
+        return not any(cell.own for cell in self.cells)
+
+    def written_for(self, exercise: Exercise) -> list[Cell]:
+        """The cells in which the student wrote something for `exercise`."""
+        return [cell for cell in self.cells if exercise.number in cell.owners and cell.own]
+
+
+def merge(attempts: Sequence[Files]) -> Files:
+    """The latest attempt's files, and each earlier attempt's in a folder of its own."""
+    return {
+        _place(age) / name: content
+        for age, files in enumerate(attempts)
+        for name, content in files.items()
+    }
 
 
 def choose_notebook(
-    files: Files, exercises: Sequence[Exercise]
-) -> tuple[PurePosixPath, list[Cell], list[PurePosixPath]]:
-    """The notebook that answers one section, its cells, and any notebooks that are unreadable.
+    attempts: Sequence[Files], exercises: Sequence[Exercise], given: frozenset[str]
+) -> Notebook:
+    """The notebook for one section, from the latest attempt that has work on it.
 
     A notebook is known by its cells, whatever it is called. Copies with the same work and untouched
-    handouts are passed over; between two different attempts we do not guess.
+    handouts are passed over; between two different versions in one attempt we do not guess.
     """
     named = re.compile(rf"(?<![\d.]){re.escape(exercises[0].section)}(?!\d)")
-    attempts, unreadable = {}, []
-    for name in files:
-        if ".ipynb" not in name.name.lower() or name.suffix.lower() in (".html", ".pdf"):
-            continue
-        try:
-            cells = read_cells(files[name], exercises)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            unreadable.append(name)
-            continue
-        if named.search(name.name) or any(cell.owners for cell in cells):
-            answered = any(answer_text(cells, exercise) for exercise in exercises)
-            work = tuple(cell.source for cell in cells if answered and cell.is_new)
-            attempts[work] = name, cells
-    worked = [attempt for work, attempt in attempts.items() if work]
-    if len(worked) > 1:
-        raise Ungradable(f"ambiguous ({_names([name for name, _ in worked])})", "Keep only one.")
-    if unreadable and not worked:
-        raise Ungradable(f"unreadable notebook ({_names(unreadable)})", "It may be truncated.")
-    if not attempts:
-        raise Ungradable("missing notebook", f"Files handed in: {_names(list(files)) or 'none'}.")
-    return *(worked[0] if worked else attempts[()]), unreadable
+    everything, untouched = merge(attempts), None
+    for age, files in enumerate(attempts):
+        versions, unreadable = {}, []
+        for name in filter(is_notebook, files):
+            try:
+                cells = read_cells(files[name], exercises, given)
+            except NOT_A_NOTEBOOK:
+                unreadable.append(name)
+                continue
+            if cells and (named.search(name.name) or any(cell.owners for cell in cells)):
+                owned = any(cell.own and cell.owners for cell in cells)
+                work = tuple(cell.own for cell in cells if cell.own)
+                versions[owned, work] = _place(age) / name, cells
+        worked = [version for (owned, _), version in versions.items() if owned]
+        if len(worked) > 1:
+            names = _names([name for name, _ in worked])
+            raise Ungradable(f"ambiguous ({names})", "These are different versions. Keep only one.")
+        if unreadable and not worked:
+            raise Ungradable(f"unreadable notebook ({_names(unreadable)})", "It may be truncated.")
+        if worked:
+            notes = [f"ignored the unreadable {name}" for name in unreadable]
+            notes += [f"{exercises[0].section} is from an earlier attempt"] * (age > 0)
+            superseded = age > 0 and not any(map(is_notebook, attempts[0]))
+            return Notebook(*worked[0], everything, notes, superseded and bool(attempts[0]))
+        if versions and not untouched:
+            untouched = Notebook(*versions[max(versions)], everything)
+    if not untouched:
+        names = _names(list(everything)) or "none"
+        raise Ungradable("missing notebook", f"Files handed in: {names}.")
+    return untouched
 
 
-def read_cells(content: bytes, exercises: Sequence[Exercise]) -> list[Cell]:
-    """Give each cell to the exercise that it is tagged with, defines a function of, or follows."""
-    by_number = {exercise.number: exercise for exercise in exercises}
-    handed_out = {TEXT_STUB, ""}
-    for exercise in exercises:
-        handed_out |= {exercise.stub, exercise.given, self_check_call(exercise)}
-
-    tagged = []
-    for cell in json.loads(content)["cells"]:  # not nbformat: a notebook need not be valid to count
-        source = encodable("".join(cell["source"])).replace("\r\n", "\n").strip()
-        number, part = _tag(cell, source)
-        is_code = cell["cell_type"] == "code" or (
-            part == "answer" and number in by_number and bool(by_number[number].answer)
-        )
-        is_new = source not in handed_out and (is_code or part in ("answer", ""))
-        tagged.append((source, is_code, number, part, is_new))
-
-    # An exercise whose own cell was not used may have been answered anywhere.
-    in_place = {number for _, _, number, part, is_new in tagged if part == "answer" and is_new}
-    moved = [exercise for exercise in exercises if exercise.number not in in_place]
-    cells: list[Cell] = []
-    current: set[str] = set()
-    for source, is_code, number, part, is_new in tagged:
-        current = {number} if number else current
-        ours = is_code and is_new and current <= by_number.keys()  # not another section's notebook
-        defined = {exercise.number for exercise in moved if ours and defines(source, exercise)}
-        owners = frozenset((current | defined) & by_number.keys())
-        if defined and not number:  # code for one exercise is not the written answer to another
-            owners = frozenset(owner for owner in owners if by_number[owner].answer)
-        cells.append(Cell(source, is_code, part, owners, is_new))
-    return cells
+def documents(notebook: Notebook) -> list[PurePosixPath]:
+    """The other files that may hold an essay. A picture that a cell shows belongs to that cell."""
+    written = "\n".join(cell.own for cell in notebook.cells)
+    return [
+        name
+        for name, content in notebook.files.items()
+        if name != notebook.path and name.suffix.lower() not in DATA
+        if not (name.suffix.lower() in IMAGES and _is_shown(name, written))
+        if (file_text(name, content) if is_text(name) else content)
+    ]
 
 
-def defines(source: str, exercise: Exercise) -> bool:
-    """Whether the code defines or imports a function that the exercise asks for."""
-    pattern = r"^\s*(def|from .* import .*?)\s*\b{}\b"
-    return any(re.search(pattern.format(name), source, re.MULTILINE) for name in exercise.functions)
+def _is_shown(picture: PurePosixPath, text: str) -> bool:
+    links = (match["target"] or match["source"] for match in PICTURE.finditer(text))
+    return any(picture.name in unquote(link[:1000]) for link in links if "attachment:" not in link)
 
 
-def answer_text(cells: Sequence[Cell], exercise: Exercise) -> str:
-    """Everything that the student wrote for one exercise."""
-    own = [cell.source for cell in cells if exercise.number in cell.owners and cell.is_new]
-    return "\n\n".join(own).replace(TEXT_STUB, "").strip()
+def elsewhere(notebook: Notebook, exercise: Exercise) -> list[Cell]:
+    """Cells outside an exercise that may hold its written answer."""
+    mention = re.compile(rf"(?<![\w.]){re.escape(exercise.number)}(?!\w)")
+    return [
+        cell
+        for cell in notebook.cells
+        if cell.own and exercise.number not in cell.owners
+        if mention.search(cell.own)
+        or (not cell.runs and cell.part != "answer")
+        or all(line.lstrip()[:1] in ("", "#") for line in cell.own.splitlines())
+    ]
 
 
-def absence(cells: Sequence[Cell], exercise: Exercise) -> Verdict | None:
-    """The verdict on an answer cell that is not there, or None if it is."""
-    if any(exercise.number in cell.owners and cell.part == "answer" for cell in cells):
-        return None
-    return Verdict("answer cell missing", "It was deleted, or this is an older handout.")
+def code_files(files: Files, exercise: Exercise) -> list[PurePosixPath]:
+    """The text files that define the exercise's function."""
+    return [n for n in filter(is_text, files) if defines(file_text(n, files[n]), exercise)]
 
 
-def _tag(cell: dict, source: str) -> tuple[str, str]:
-    """Editors drop or renew ids and metadata, so try each clue in turn."""
-    grade_id = cell.get("metadata", {}).get("nbgrader", {}).get("grade_id")
-    if tag := TAG.fullmatch(str(grade_id)) or TAG.fullmatch(str(cell.get("id"))):
-        return tag[1].replace("-", "."), tag[2]
-    if heading := HEADING.match(source):
-        return heading[1], "statement"
-    return "", ""
+def attach(
+    outcome: Outcome,
+    notebook: Notebook,
+    exercise: Exercise,
+    strays: Sequence[Cell] = (),
+    files: Sequence[PurePosixPath] = (),
+) -> Outcome:
+    """Put the answer into `outcome`: the exercise's own cells, `strays` and `files`."""
+    own = notebook.written_for(exercise)
+    passages = [
+        cell_passage(cell, notebook.path.parent, notebook.files) for cell in [*own, *strays]
+    ]
+    for passage, cell in zip(passages, [*own, *strays], strict=True):
+        if cell.part == "statement":
+            passage.where = "typed into a question's cell"
+        elif cell in strays:
+            passage.where = "found elsewhere in the notebook"
+    passages += _file_passages(notebook.files, files)
+    outcome.passages = [passage for passage in passages if passage.text or passage.pictures]
+    outcome.files = [str(name) for name in files]
+    words = [in_words(passage) for passage in outcome.passages]
+    words += [f"[file: {name}]" for name in files if not is_text(name) or is_notebook(name)]
+    outcome.answer = "\n\n".join(words)
+
+    # A plot that is drawn again may differ in its bytes, so only pasted pictures make a version.
+    pasted = [passage.pictures for passage in passages if passage.kind == "markdown"]
+    opaque = [folder.digest(notebook.files[n]) for n in files if not is_text(n)]
+    texts = [passage.text for passage in outcome.passages]
+    # Sheets from the first release know an answer by the text of its own cells alone.
+    first = "\n\n".join(cell.own for cell in own if cell.part != "statement")
+    first = first.replace(TEXT_STUB, "").strip()
+    outcome.versions = [folder.digest(v)[:6] for v in (repr([texts, pasted, opaque]), first)]
+    return outcome
+
+
+def _file_passages(files: Files, names: Sequence[PurePosixPath]) -> Iterator[Passage]:
+    for name in names:
+        if is_text(name):
+            kind = {".md": "markdown", ".ipynb": "markdown", ".py": "code"}.get(
+                name.suffix.lower(), "text"
+            )
+            yield Passage(kind, file_text(name, files[name]), where=f"from the file {name.name}")
+
+
+def _place(age: int) -> PurePosixPath:
+    return PurePosixPath(f"earlier-{age}" if age else "")
 
 
 def _names(paths: Sequence[PurePosixPath]) -> str:

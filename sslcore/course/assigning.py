@@ -1,20 +1,33 @@
 """Start or extend a course folder."""
 
-import json
+import re
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
 from sslcore.course import folder
-from sslcore.course.exercise import in_order, load, select
+from sslcore.course.checking import PASSED, judge
+from sslcore.course.exercise import Exercise, in_order, load, parse, select
+
+COLUMNS = ("student", "name", "total", "late", "submitted", "status")  # those of grades.csv
 
 
-def assign(directory: str | Path, selections: Iterable[str]) -> dict[Path, bool]:
+def assign(directory: str | Path, selections: Iterable[str | Path]) -> dict[Path, bool]:
     """Write a student notebook per section to `directory`/release.
 
-    `selections` are sections ("48.5") or exercises ("48.5.2"); they add to what the folder already
-    holds. Each exercise is copied to `directory`/source, and that copy is the one that is graded.
-    Returns, for each notebook, whether it is as generated; False marks an edited file, kept.
+    Each exercise is copied to `directory`/source, and that copy is the one that is graded.
+
+    Parameters
+    ----------
+    directory : str or Path
+        The course folder. What is selected adds to what it already holds.
+    selections : list of str
+        Sections ("48.5"), exercises ("48.5.2") or files of one's own ("my-exercise.py").
+
+    Returns
+    -------
+    dict
+        For each notebook, whether it is as generated; False marks an edited file, kept.
     """
     folder.require_teach()
     import nbformat
@@ -26,19 +39,38 @@ def assign(directory: str | Path, selections: Iterable[str]) -> dict[Path, bool]
     record: dict = {"format": folder.FORMAT, "exercises": [], "handouts": {}}
     if (directory / folder.RECORD).exists():
         record = folder.read_record(directory)
-    chosen = {number for selection in selections for number in select(selection)}
-    if not chosen:
-        raise ValueError("Name at least one section or exercise, such as 48.5 or 48.5.2.")
+    names = [str(selection) for selection in selections]
+    paths = [Path(name) for name in dict.fromkeys(names) if name.lower().endswith(".py")]
+    own = {exercise.number: exercise for exercise in map(_own_exercise, paths)}
+    chosen = {n for name in names if Path(name) not in paths for n in select(name)}
+    if not chosen and not own:
+        raise ValueError("Name a section, an exercise or a file, such as 48.5, 48.5.2 or mine.py.")
+    if len(chosen | own.keys()) < len(chosen) + len(paths):
+        raise ValueError("Two of these exercises have the same name. Rename a file.")
+    chosen |= own.keys()
     new = chosen - set(record["exercises"])
     record["exercises"] = in_order(chosen.union(record["exercises"]))
+    if len({n.replace(".", "-").lower() for n in record["exercises"]}) < len(record["exercises"]):
+        raise ValueError("Two exercises' names differ only in case, dots or hyphens. Rename one.")
     exercises = [
-        load(number, source if (source / f"{number}.py").exists() else None)
+        own.get(number) or load(number, source if (source / f"{number}.py").exists() else None)
         for number in record["exercises"]
     ]
 
     # Every conflict is found before anything is written.
     files = {source / f"{e.number}.py": e.source for e in exercises}
     files = {path: text for path, text in files.items() if not path.exists()}
+    for number, exercise in own.items():  # a newer version replaces a copy that nobody has edited
+        path, digests = source / f"{number}.py", record.setdefault("sources", {})
+        if path.exists() and (copy := path.read_text(encoding="utf-8-sig")) != exercise.source:
+            if folder.digest(copy) != digests.get(number):
+                raise FileExistsError(
+                    f"{path} differs from your file, and would be overwritten. Edit that copy, or "
+                    "move it away. Nothing was written."
+                )
+            files[path] = exercise.source
+            new.add(number)
+        digests[number] = folder.digest(exercise.source)
     unedited = {}
     for section, group in groupby(exercises, lambda exercise: exercise.section):
         members = list(group)
@@ -58,6 +90,32 @@ def assign(directory: str | Path, selections: Iterable[str]) -> dict[Path, bool]
             )
     for path, text in files.items():
         folder.write(path, text)
-    folder.write(directory / folder.RECORD, json.dumps(record, indent=2) + "\n")
+    folder.write_record(directory, record)
     (directory / "submitted").mkdir(exist_ok=True)
     return unedited
+
+
+def _own_exercise(path: Path) -> Exercise:
+    """An instructor's exercise, named after its file, if its tests accept its own solution."""
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no exercise file {path}.")
+    name = re.sub(r"[^A-Za-z0-9_.]+", "-", path.stem).strip("-_.")[:40]  # fit for a cell's id
+    if not name or name.lower() in COLUMNS:
+        raise ValueError(f"An exercise is named after its file, and {path.stem} cannot be used.")
+    try:
+        exercise = parse(name, path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path} is not in the encoding UTF-8. Save it again as that.") from error
+    if exercise.answer:
+        namespace: dict = {}
+        try:
+            exec(f"{exercise.given}\n{exercise.solution}", namespace)
+            verdict = judge(exercise, namespace)
+        except Exception as error:
+            raise ValueError(f"{path} does not run ({type(error).__name__}: {error}).") from error
+        if verdict.status != PASSED:
+            raise ValueError(
+                f"The tests in {path} reject its own solution ({verdict.status}. {verdict.detail}) "
+                "Mend one or the other. Nothing was written."
+            )
+    return exercise

@@ -3,17 +3,18 @@
 import hashlib
 import importlib.util
 import json
+import os
+import re
 from pathlib import Path
 from typing import Any
 
 FORMAT = 1
 RECORD = "course.json"
-TEXT_STUB = "YOUR ANSWER HERE"
 
 
 def require_teach() -> None:
     """Say how to install the libraries that only instructors need."""
-    if importlib.util.find_spec("nbgrader") is None:
+    if not all(map(importlib.util.find_spec, ["nbgrader", "latex2mathml", "mdit_py_plugins"])):
         raise ImportError(
             "Assigning and grading need the teach extra. "
             'In a clone of the project, run: pip install ".[teach]"'
@@ -21,7 +22,7 @@ def require_teach() -> None:
 
 
 def read_record(directory: Path) -> dict[str, Any]:
-    """The folder's format, its exercises, and the digest of each handout as it was written."""
+    """The folder's format, exercises and options, and the digest of each file as it was written."""
     path = directory / RECORD
     if not path.is_file():
         raise FileNotFoundError(
@@ -30,13 +31,24 @@ def read_record(directory: Path) -> dict[str, Any]:
     try:
         record = json.loads(path.read_bytes())
         if record["format"] == FORMAT:
-            return {key: record[key] for key in ("format", "exercises", "handouts")}
+            return record | {key: record[key] for key in ("exercises", "handouts")}
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{path} is damaged ({error}). Restore it from a backup.") from error
     raise ValueError(
         f"{directory} has format {record['format']}, and this sslcore reads format {FORMAT}. "
         "Upgrade sslcore."
     )
+
+
+def write_record(directory: Path, record: dict[str, Any]) -> None:
+    write(directory / RECORD, json.dumps(record, indent=2) + "\n")
+
+
+def file_name(student: str) -> str:
+    """A name for a student's page or folder, whatever characters the site allows in an id."""
+    unsafe = r"^[. ]+$|[/\\\0]" if os.name == "posix" else r'^[. ]+$|[/\\\0<>:"|?*]'
+    name = re.sub(unsafe, "_", student)[:80]
+    return name if name == student else f"{name}-{digest(student)[:6]}"
 
 
 def digest(content: str | bytes) -> str:

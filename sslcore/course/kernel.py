@@ -7,10 +7,11 @@ import contextlib
 import json
 import logging
 import os
+import re
+import signal
 import site
 import subprocess
 import threading
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,13 @@ from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.preprocessors import Execute
 
 from sslcore.course.checking import OUT_OF_MEMORY, PASSED, Verdict, VerdictReached
+from sslcore.course.results import STALLED
 
-PATIENCE = 3  # the limit on the clock, as a multiple of the limit on CPU time
+PATIENCE = 3  # how long a cell may wait, as a multiple of the limit on CPU time
+TICK = 0.05  # seconds between two looks at the kernel
+IDLE = 0.01  # a cell that gets less than this share of a core is waiting
+TIMED_OUT = "timed out"
+DIED = "kernel died"
 INHERITED = ("PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "SYSTEMROOT")
 SETTINGS = {
     **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
@@ -33,15 +39,7 @@ SETTINGS = {
     "PYTHONUTF8": "1",
     "PYTHONUSERBASE": site.getuserbase(),
 }
-START_UP = """
-import builtins, math, os, sys, numpy, sslcore.course.checking as checking
-sys.stdout = sys.stderr = open(os.devnull, "w")
-get_ipython().ask_exit = sys.exit  # else exit() ends the kernel later, during another exercise
-%xmode Minimal
-# What the tests rely on is put back before each cell: "np.allclose = ..." must not reach them.
-saved = [(vars(module), dict(vars(module))) for module in (builtins, math, numpy, checking)]
-get_ipython().events.register("pre_execute", lambda saved=saved: [a.update(b) for a, b in saved])
-"""
+INSIDE = "__import__('importlib').import_module('sslcore.course.inside')"
 SILENT = logging.Logger("sslcore.kernel", logging.CRITICAL)  # each failure becomes a verdict
 
 
@@ -57,11 +55,12 @@ class Kernel:
     """Runs cells one by one. A cell that passes a limit is killed, and the kernel with it."""
 
     scratch: Path
+    sources: Path
     seconds: float
     megabytes: float
-    deadline: float
     stop: threading.Event
     alive: bool = False
+    spent: float = 0  # seconds of CPU time in all cells, and of waiting in those that stalled
 
     def __post_init__(self) -> None:
         self._cleanup = contextlib.ExitStack()
@@ -75,6 +74,7 @@ class Kernel:
             log=SILENT,
         )
         self._client = QuietExecute(timeout=None, shutdown_kernel="immediate", log=SILENT)
+        self._client.startup_timeout = self._client.iopub_timeout = 300  # the machine may be busy
         self._client.km = manager
         homes = ["HOME", "USERPROFILE", "TMPDIR", "TEMP"]
         env = {name: os.environ[name] for name in INHERITED if name in os.environ}
@@ -83,9 +83,11 @@ class Kernel:
         self._cleanup.enter_context(
             self._client.setup_kernel(cwd=self.scratch, env=env, cleanup_kc=True, **silence)
         )
-        self._process = psutil.Process(manager.provisioner.pid)  # type: ignore[union-attr]
+        self._child = manager.provisioner.process  # type: ignore[union-attr]
+        self._process = psutil.Process(self._child.pid)
         self.alive = True
-        if (verdict := self.run(START_UP)).status != PASSED:
+        verdict = self.run(f"{INSIDE}.prepare(get_ipython(), {str(self.sources.resolve())!r})")
+        if verdict.status != PASSED:
             raise RuntimeError(f"the kernel did not start: {verdict.status}. {verdict.detail}")
 
     def close(self) -> None:
@@ -96,9 +98,7 @@ class Kernel:
         """Run one cell, and say how it ended."""
         if self.stop.is_set():
             raise InterruptedError
-        self._death = Verdict("kernel died", "The code crashed Python or made it exit.")
-        if not self.alive:
-            return self._death
+        self._death: Verdict | None = None
         cell, done = new_code_cell(code), threading.Event()
         self._client.nb = new_notebook(cells=[cell])
         self._client.reset_execution_trackers()
@@ -106,27 +106,47 @@ class Kernel:
         watchdog.start()
         try:
             self._client.execute_cell(cell, 0, store_history=False)
-        except (DeadKernelError, CellTimeoutError):
+        except DeadKernelError:
             self.alive = False
+        except CellTimeoutError:
+            self.alive = False
+            self._death = self._death or Verdict(STALLED, "The kernel's reply was lost.")
         finally:
             done.set()
             watchdog.join()
         if self.stop.is_set():
             raise InterruptedError
         if not self.alive:
-            return self._death
+            return self._death or self._cause_of_death()
         return _verdict(cell.outputs[0]) if cell.outputs else Verdict(PASSED)
 
+    def _cause_of_death(self) -> Verdict:
+        """A signal from outside, as when the system runs out of memory, is not the code's doing."""
+        outside = {-getattr(signal, name, 999) for name in ("SIGKILL", "SIGTERM", "SIGHUP")}
+        if self._child.poll() in outside:
+            return Verdict(STALLED, "The grading machine ended the kernel.")
+        return Verdict(DIED, "The code crashed Python or made it exit.")
+
     def _watch(self, done: threading.Event) -> None:
-        """Counting CPU time makes a grade independent of how busy the machine is."""
-        deadline = min(self.deadline, time.monotonic() + PATIENCE * self.seconds)
-        cpu_before, _ = self._usage()
-        while not done.wait(0.05):
+        """Only CPU time is a limit, so that a grade does not depend on how busy the machine is.
+
+        Waiting is counted in ticks and not by the clock, which runs on while a machine sleeps.
+        """
+        patience, ticks = PATIENCE * self.seconds, 0
+        first = last = awake = self._usage()[0]
+        while not done.wait(TICK):
             cpu, megabytes = self._usage()
+            self.spent, last = self.spent + max(cpu - last, 0), max(cpu, last)
+            ticks, awake = (0, cpu) if cpu - awake > IDLE * patience else (ticks + 1, awake)
             if megabytes > self.megabytes:
                 self._death = Verdict(OUT_OF_MEMORY, f"The limit is {self.megabytes:g} MB.")
-            elif cpu - cpu_before > self.seconds or time.monotonic() > deadline:
-                self._death = Verdict("timed out", f"The limit is {self.seconds:g} s for a cell.")
+            elif cpu - first > self.seconds:
+                detail = f"The limit is {self.seconds:g} s of CPU time for a cell."
+                self._death = Verdict(TIMED_OUT, detail)
+            elif ticks * TICK > patience:
+                self.spent += patience
+                detail = f"A cell only waited for {patience:g} s, or the machine was too busy."
+                self._death = Verdict(STALLED, detail)
             elif not self.stop.is_set():
                 continue
             self.alive = False
@@ -154,4 +174,5 @@ def _verdict(error: Any) -> Verdict:
         status = "syntax error"
     elif error.ename.endswith("MemoryError"):
         status = OUT_OF_MEMORY
-    return Verdict(status, f"{error.ename}: {error.evalue[:300]}")
+    message = re.sub(r"\(\d+\.py, line", "(line", error.evalue[:300])  # IPython's name for a cell
+    return Verdict(status, f"{error.ename}: {message}")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sslcore.course.exercise import shipped
+from sslcore.course.standalone import standalone, without_dead_links
 
 
 def copy_chapters(directory: str | Path) -> dict[Path, bool]:
@@ -11,11 +12,15 @@ def copy_chapters(directory: str | Path) -> dict[Path, bool]:
     Returns, for each file, whether it now matches the book; False marks a changed file, kept.
     """
     Path(directory).mkdir(parents=True, exist_ok=True)
+    pages = {path.name: path for path in sorted(shipped("chapters").iterdir())}
+    # The API page holds only directives, which mean nothing outside the built book.
+    names = [name for name in pages if name.endswith((".ipynb", ".md")) and name != "api.md"]
     matches = {}
-    for chapter in sorted(shipped("chapters").iterdir()):
-        if chapter.suffix in (".ipynb", ".md"):
-            copy = Path(directory) / chapter.name
-            if not copy.exists():
-                copy.write_bytes(chapter.read_bytes())
-            matches[copy] = copy.read_bytes() == chapter.read_bytes()
+    for name in names:
+        convert = standalone if name.endswith(".ipynb") else without_dead_links
+        content = convert(pages[name].read_text(encoding="utf-8"), names).encode()
+        copy = Path(directory) / name
+        if not copy.exists():
+            copy.write_bytes(content)
+        matches[copy] = copy.read_bytes() == content
     return matches

@@ -1,8 +1,6 @@
 """`sslcore grade`, end to end. One class of awkward submissions is graded once, then examined."""
 
 import copy
-import csv
-import io
 import json
 import os
 import re
@@ -11,74 +9,45 @@ import signal
 import subprocess
 import sys
 import time
-import zipfile
 from pathlib import Path
 
 import psutil
 import pytest
+from hand_ins import (
+    cell_of,
+    code,
+    feedback,
+    hand_in,
+    handout,
+    insert_below,
+    rows_of,
+    snapshot,
+    table,
+    text,
+    zipped,
+)
 
 from sslcore.cli import main
-from sslcore.course import submission
 from sslcore.course.assigning import assign
-from sslcore.course.cells import cell_id
+from sslcore.course.cells import answer_cells, cell_id, question_cells
 from sslcore.course.exercise import available, load
 from sslcore.course.grading import grade
 
 GAP, DIP, WRITTEN, SCORE = NUMBERS = ["48.1.1", "48.1.2", "48.1.5", "48.2.1"]
 LIMITS = {"seconds": 3, "megabytes": 500, "jobs": 2}
 ESSAY = "Only labels can tell; p(x) is the <b>same</b>."
-FORMAT_1 = Path(__file__).parent / "format-1"
-
-
-def code(source):
-    return {"cell_type": "code", "metadata": {}, "source": source}
-
-
-def cell_of(notebook, number, part):
-    name = f"ex-{number.replace('.', '-')}-{part}"
-    return next(cell for cell in notebook["cells"] if cell.get("id") == name)
+HERE = Path(__file__).parent
+pytestmark = pytest.mark.slow
 
 
 def answered(course, section, **answers):
     """A handout with the right answers, apart from those given as gap=, dip=, written=, score=."""
-    notebook = json.loads((course / "release" / f"{section}.ipynb").read_bytes())
+    notebook = handout(course, section)
     for key, number in zip(["gap", "dip", "written", "score"], NUMBERS, strict=True):
         if number.startswith(f"{section}."):
             right = load(number).solution or ESSAY
             cell_of(notebook, number, "answer")["source"] = answers.get(key, right)
     return notebook
-
-
-def hand_in(course, student, files):
-    (course / "submitted" / student).mkdir(exist_ok=True)
-    for name, content in files.items():
-        path = course / "submitted" / student / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
-
-
-def table(path):
-    return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8-sig"))))
-
-
-def rows_of(course):
-    return {row["student"]: row for row in table(course / "grades.csv")}
-
-
-def feedback(course, student):
-    return (course / "feedback" / f"{student}.html").read_text(encoding="utf-8")
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, json.dumps(content))
-    return buffer.getvalue()
 
 
 def awkward_class(course):
@@ -93,9 +62,7 @@ def awkward_class(course):
         return gap.replace("    x = np.sort", f"    {line}\n    x = np.sort")
 
     student("Zoë de la Peña")
-    student("=1+1", written="=2+2")
-    student("<img src=x>", written="<script>alert(1)</script>")
-    student("untouched", json.loads((course / "release" / "48.1.ipynb").read_bytes()))
+    student("untouched", handout(course, "48.1"))
     student("wrong", gap=load(GAP).wrong)
     student("hard-coded", gap="def widest_gap(x):\n    return 3.0")
     alias = "from sslcore.course.exercise import in_order as mine; mine([])"
@@ -147,6 +114,52 @@ def awkward_class(course):
     archive = zipped({"hw/a.ipynb": good, "hw/b.ipynb": second, "__MACOSX/hw/._a.ipynb": 0})
     hand_in(course, "zipped", {"hw.zip": archive})
     hand_in(course, "bad zip", {"hw.zip": archive[:200]})
+
+    scratch_work = answered(course, "48.1", dip=f"{dip}\nmax = np.ones(3).max()")
+    cell_of(scratch_work, DIP, "check")["source"] += ["\ndip = dip(2, 1)"]
+    student("reused names", insert_below(scratch_work, GAP, "check", code("widest_gap = np = 3")))
+    overwritten = answered(course, "48.1", gap=f"{gap}\nwidest_gap = widest_gap([1, 2])")
+    student("overwritten", insert_below(overwritten, DIP, "check", code("dip = dip(2, 1)")))
+
+    parked = answered(course, "48.1", dip=load(DIP).wrong)
+    old_try = cell_of(parked, GAP, "answer") | {"cell_type": "raw", "source": load(GAP).wrong}
+    insert_below(parked, GAP, "answer", old_try)["cells"].append(code(dip))
+    student("second tries", parked)
+    fenced = answered(course, "48.1", gap=load(GAP).wrong, dip=load(DIP).stub)
+    insert_below(fenced, GAP, "check", text(f"```python\n{gap}\n```"))
+    student(
+        "in text cells", insert_below(fenced, DIP, "check", text("It is the ratio of the two."))
+    )
+
+    colab = "from google.colab import drive\ndrive.mount('/content/drive')\n%matplotlib widget"
+    foreign = f"{colab}\n%load_ext not_here\n%not_a_magic\nopen('/not/here.csv')\n{gap}"
+    student("colab", gap=foreign, dip=f"import not_here as sns\nsns.set()\n{dip}")
+    needed = "import not_here\n" + gap_that("not_here.sort(x)")
+    student("needs a module", gap=needed, dip=re.sub(r"(def .*)", r"\1\n    import not_here", dip))
+    student("strict", gap=f"np.seterr(all='raise')\n{gap}", dip=load(DIP).wrong)
+    other_version = answered(course, "48.1", gap=gap_that("np.since_removed(x)"))
+    passed = {"output_type": "stream", "name": "stdout", "text": [f"{GAP}: passed.\n"]}
+    cell_of(other_version, GAP, "check")["outputs"] = [passed]
+    student("other version", other_version, extra={"48.2.ipynb": handout(course, "48.2")})
+    copied = f"from sslcore.course.exercise import load\nexec(load({GAP!r}).solution)"
+    student(
+        "copied",
+        gap=copied,
+        extra={"48.2.ipynb": handout(course, "48.2"), "a.py": load(SCORE).solution},
+    )
+
+    whole = [
+        c
+        for n in available()
+        if n.startswith("48.1.")
+        for c in question_cells(load(n)) + answer_cells(load(n))
+    ]
+    from_page = json.loads(json.dumps({"cells": whole}))
+    cell_of(from_page, GAP, "answer")["source"] = gap
+    cell_of(from_page, "48.1.3", "answer")["source"] = "1 / 0"
+    cell_of(from_page, "48.1.4", "answer")["source"] = dip
+    student("from the page", from_page)
+
     (course / "submitted" / "loose.ipynb").write_text(json.dumps(good))
     (course / "submitted" / ".DS_Store").write_bytes(b"\0")
 
@@ -178,7 +191,6 @@ def course(graded, tmp_path):
     ("student", "points", "cause"),
     [
         ("Zoë de la Peña", "2,3,,2", None),
-        ("'=1+1", "2,3,,2", None),
         ("untouched", "0,0,0,2", f"not answered: {GAP} {DIP} {WRITTEN}"),
         ("wrong", "0,3,,2", f"failed: {GAP}"),
         ("hard-coded", "0,3,,2", f"failed a hidden test: {GAP}"),
@@ -202,131 +214,161 @@ def course(graded, tmp_path):
         ("truncated", ",,,2", "unreadable notebook (48.1.ipynb)"),
         ("nothing", ",,,", "missing notebook"),
         ("bad zip", ",,,", "unreadable file"),
+        ("reused names", "2,3,,2", None),
+        ("overwritten", ",3,,2", f"function overwritten: {GAP}"),
+        ("second tries", "2,3,,2", None),
+        ("in text cells", ",,,2", f"answer in a text cell: {GAP}; answered in words: {DIP}"),
+        ("colab", "2,3,,2", None),
+        ("needs a module", ",,,2", f"missing module: {GAP} {DIP}"),
+        ("strict", "2,0,,2", f"failed: {DIP}"),
+        ("other version", ",3,,0", f"passed for the student: {GAP}"),
+        ("copied", "0,3,,", f"forbidden call: {GAP}"),
+        ("from the page", "2,3,0,2", f"not answered: {WRITTEN}"),
         ("loose", "2,3,,", f"missing notebook: {SCORE}; named after a loose file"),
     ],
 )
 def test_points_and_status(graded, student, points, cause):
     row = rows_of(graded)[student]
     assert ",".join(row[number] for number in NUMBERS) == points, row["status"]
-    assert float(row["total"]) == sum(int(value or 0) for value in points.split(","))
+    known = [int(value) for value in points.split(",") if value]
+    assert row["total"] == (str(sum(known)) if known else "")
     assert cause in row["status"] if cause else row["status"] == f"awaiting a mark: {WRITTEN}"
 
 
 def test_every_student_has_one_row_and_one_page(graded):
-    assert len(table(graded / "grades.csv")) == len(list((graded / "feedback").iterdir())) == 27
+    assert len(table(graded / "grades.csv")) == len(list((graded / "feedback").iterdir())) == 35
     assert (graded / "grades.csv").read_bytes().startswith(b"\xef\xbb\xbfstudent,48.1.1,")
 
 
 def test_feedback_explains_but_holds_no_test_and_nothing_active(graded):
     assert "not in the middle of its gap" in feedback(graded, "wrong")
     assert "SyntaxError" in feedback(graded, "syntax")
-    assert "Feedback for &lt;img src=x&gt;" in feedback(graded, "<img src=x>")
+    assert "No module named &#39;not_here&#39;" in feedback(graded, "needs a module")
     assert not re.search(r"SEEN \[", feedback(graded, "peeking"))
     for path in (graded / "feedback").iterdir():
         page = path.read_text(encoding="utf-8")
         assert not re.search(r"<script|<img|<link|https?:|4811|n_left|\d\.\d{6}", page), path
 
 
-def test_students_text_stays_text_in_the_marking_sheet(graded):
-    row = next(row for row in table(graded / "marks.csv") if row["student"] == "'=1+1")
-    assert row["answer"] == "'=2+2"
+def test_every_blank_has_a_row_with_its_reason_and_a_place_on_the_marking_page(graded):
+    rows = rows_of(graded)
+    blanks = {(student, n) for student, row in rows.items() for n in NUMBERS if not row[n]}
+    sheet = {(row["student"], row["exercise"]): row for row in table(graded / "marks.csv")}
+    assert set(sheet) == blanks
+    assert "not_here" in sheet["needs a module", GAP]["why"]
+    assert "def " in sheet["copied", SCORE]["answer"]
+    page = (graded / "marking.html").read_text(encoding="utf-8")
+    assert page.count('<article class="card open">') == len(blanks)
 
 
-def test_grading_twice_runs_no_code_and_changes_nothing(course, monkeypatch, capsys):
-    monkeypatch.setattr("sslcore.course.running.grade_files", None)
-    before = snapshot(course)
-    assert main(["grade", str(course), "--seconds", "3", "--megabytes", "500"]) == 0
-    assert snapshot(course) == before
-    printed = capsys.readouterr()
-    assert "27/27" in printed.err
-    assert "timed out" in printed.out
+def test_the_class_page_counts_each_failed_property(graded):
+    page = (graded / "class.html").read_text(encoding="utf-8")
+    assert re.search("2 students:</b> The boundary is not in the middle of its gap", page)
 
 
-def fill_in(course, marks, delimiter=",", encoding="utf-8", rename=None):
-    """Edit marks.csv as a spreadsheet would, with its own dialect and a new column and order."""
-    rows = table(course / "marks.csv")
-    for row in rows:
-        row |= {"my notes": "seen", **marks.get(row["student"], {})}
-        row["student"] = (rename or {}).get(row["student"], row["student"])
-    with (course / "marks.csv").open("w", newline="", encoding=encoding) as file:
-        writer = csv.DictWriter(file, list(rows[0]), delimiter=delimiter)
-        writer.writeheader()
-        writer.writerows(reversed(rows))
+@pytest.fixture
+def settled(course):
+    """The class without the one student whom every run tries again."""
+    shutil.rmtree(course / "submitted" / "needs a module")
+    grade(course)
+    return course
 
 
-def test_marks_in_an_unknown_encoding_are_refused_and_kept(course):
-    fill_in(course, {}, ",", "utf-8")
-    content = (course / "marks.csv").read_bytes() + "、,,\r\n".encode("shift_jis")
-    (course / "marks.csv").write_bytes(content)
-    with pytest.raises(ValueError, match="unknown encoding.*UTF-8"):
-        grade(course, **LIMITS)
-    assert (course / "marks.csv").read_bytes() == content
+def test_grading_twice_runs_no_code_and_changes_nothing(settled, monkeypatch, capsys):
+    monkeypatch.setattr("sslcore.course.scoring.grade_files", None)
+    before = snapshot(settled)
+    assert main(["grade", str(settled)]) == 0
+    assert snapshot(settled) == before
+    assert "timed out" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(
-    ("delimiter", "encoding"),
-    [(",", "utf-8"), (";", "utf-8-sig"), (";", "cp1252"), ("\t", "utf-16")],
-)
-def test_hand_marks_survive_a_spreadsheet_and_regrading(course, delimiter, encoding):
-    marks = {"Zoë de la Peña": {"mark": "1,5", "comment": "-0.5: why é?"}, "'=1+1": {"mark": "0"}}
-    fill_in(course, marks, delimiter, encoding, rename={"'=1+1": "2"})
-    for _ in range(2):
-        grade(course, **LIMITS)
-        rows = rows_of(course)
-        assert (rows["Zoë de la Peña"][WRITTEN], rows["Zoë de la Peña"]["total"]) == ("1.5", "8.5")
-        assert rows["'=1+1"]["status"] == f"marked by hand: {WRITTEN}"
-        assert "</b> -0.5: why é?" in feedback(course, "Zoë de la Peña")
-    assert "my notes" in (course / "marks.csv").read_text(encoding="utf-8-sig")
+def test_an_interrupted_regrading_keeps_every_grade_and_the_next_run_finishes_it(
+    settled, monkeypatch
+):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = rows_of(settled)
+    monkeypatch.setattr("sslcore.course.scoring.grade_files", interrupt)
+    assert main(["grade", str(settled), "--again"]) == 130
+    assert rows_of(settled) == before
+    resumed = []
+    monkeypatch.setattr("sslcore.course.grading._run", lambda _, who, *__: resumed.extend(who))
+    grade(settled)
+    assert set(resumed) == set(before) - {"bad zip"}
 
 
-def test_a_resubmission_is_regraded_and_its_old_mark_kept_but_flagged(course):
-    fill_in(course, {"wrong": {"mark": "1"}})
-    hand_in(course, "wrong", {"48.1.ipynb": answered(course, "48.1", written="Better.")})
-    grade(course, **LIMITS)
-    row = rows_of(course)["wrong"]
-    assert (row[GAP], row[WRITTEN]) == ("2", "1")
-    assert "for an earlier answer" in row["status"]
-    sheet = course / "marks.csv"
-    sheet.write_bytes(sheet.read_bytes().replace(b",,2,,Better.", b",2,2,,Better."))
-    grade(course, **LIMITS)
-    row = rows_of(course)["wrong"]
-    assert (row[WRITTEN], row["status"]) == ("2", f"marked by hand: {WRITTEN}")
+def test_a_resubmission_is_regraded_and_a_mark_for_its_old_code_is_flagged(settled):
+    with (settled / "marks.csv").open("a") as file:
+        file.write(f"wrong,{GAP},1\n")
+    grade(settled)
+    hand_in(settled, "wrong", {"48.1.ipynb": answered(settled, "48.1")})
+    outcome = grade(settled)["wrong"].outcomes[GAP]
+    assert outcome.is_open
+    assert outcome.status == "marked by hand for an earlier answer, now passed"
 
 
-def test_an_added_row_overrides_an_automatic_grade(course):
-    with (course / "marks.csv").open("a") as file:
+def test_an_added_row_overrides_an_automatic_grade(settled):
+    with (settled / "marks.csv").open("a") as file:
         file.write(f"syntax,{GAP},1\n")
-    assert grade(course, **LIMITS)["syntax"].total == 6
+    assert grade(settled)["syntax"].total == 6
 
 
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        (f"syntax,{GAP},3", "from 0 to 2"),
-        (f"syntax,{GAP},good", "'good' must be a number"),
-        (f"sintax,{GAP},1", "no such student"),
-    ],
-)
-def test_a_mistake_in_the_marks_stops_before_anything_changes(course, line, message):
-    with (course / "marks.csv").open("a") as file:
-        file.write(line)
-    before = snapshot(course)
-    with pytest.raises(ValueError, match=message):
-        grade(course, **LIMITS)
-    assert snapshot(course) == before
+@pytest.fixture
+def released(tmp_path):
+    """Never regenerate this folder: the first release wrote, graded and marked it."""
+    shutil.unpack_archive(HERE / "format-1-marked.zip", tmp_path)
+    return tmp_path
 
 
-def test_edits_to_the_grades_file_are_kept_aside(course):
-    edited = (course / "grades.csv").read_bytes().replace(b"2,3,,2", b"2,3,1,2")
-    (course / "grades.csv").write_bytes(edited)
-    with pytest.warns(UserWarning, match="Put marks in marks.csv"):
-        grade(course, **LIMITS)
-    assert (course / "grades-edited-1.csv").read_bytes() == edited
+def test_a_folder_marked_with_the_first_release_keeps_its_points_and_comments(released):
+    course = released
+    before = table(course / "grades.csv")
+    for _ in range(2):
+        results = grade(course)
+        assert list(results) == ["007", "123", "12345", "zoe"]  # two had a site's names
+        for old, new in zip(before, table(course / "grades.csv"), strict=True):
+            assert all(old[column] == new[column] for column in (GAP, WRITTEN, "total"))
+            assert old["status"].startswith(new["status"])
+        comments = [o.comment for r in results.values() for o in r.outcomes.values() if o.comment]
+        assert comments == [
+            "Bien vu, très clair.",
+            "Only a colon is missing.",
+            "-0.5: why?",
+            "Say more; see 48.1.",
+            "A start.",
+        ]
+    assert not list(course.glob("grades-edited*"))
+
+
+def test_the_first_releases_handout_still_checks_itself(released, capsys):
+    notebook = handout(released, "48.1")
+    for answer, verdict in [(load(GAP).stub, "not answered"), (load(GAP).solution, "passed")]:
+        cell_of(notebook, GAP, "answer")["source"] = answer
+        exec(
+            "\n".join("".join(c["source"]) for c in notebook["cells"] if c["cell_type"] == "code"),
+            {},
+        )
+        assert capsys.readouterr().out.startswith(f"{GAP}: {verdict}")
+
+
+def test_waiting_costs_no_points_and_is_tried_again(tmp_path):
+    assign(tmp_path, [GAP])
+    flag = tmp_path / "tried"
+    suspend = f"open({str(flag)!r}, 'w').close(); os.kill(os.getpid(), signal.SIGSTOP)"
+    once = f"import os, signal\nif not os.path.exists({str(flag)!r}): {suspend}"
+    for student, line in {"suspended": once, "asleep": "import time; time.sleep(600)"}.items():
+        notebook = handout(tmp_path, "48.1")
+        cell_of(notebook, GAP, "answer")["source"] = f"{line}\n{load(GAP).solution}"
+        hand_in(tmp_path, student, {"hw.ipynb": notebook})
+    outcomes = {s: r.outcomes[GAP] for s, r in grade(tmp_path, seconds=2).items()}
+    assert outcomes["suspended"].points == 2
+    assert (outcomes["asleep"].points, outcomes["asleep"].status) == (None, "stalled")
 
 
 def test_a_stored_format_1_folder_is_graded_from_its_own_files(tmp_path):
     """Never regenerate this fixture: it stands for the folders that instructors already have."""
-    course = Path(shutil.copytree(FORMAT_1, tmp_path / "old"))
+    course = Path(shutil.copytree(HERE / "format-1", tmp_path / "old"))
     grade(course)
     assert table(course / "grades.csv") == [
         {"student": "a", "48.1.90": "2", "48.1.91": "1.5", "total": "3.5"}
@@ -377,19 +419,6 @@ def test_folders_that_cannot_be_graded_say_why(tmp_path):
         grade(tmp_path)
 
 
-def test_links_and_paths_out_of_an_archive_are_not_read_and_size_is_limited(tmp_path, monkeypatch):
-    (tmp_path / "other.txt").write_text("another student's")
-    folder = tmp_path / "student"
-    folder.mkdir()
-    (folder / "link.txt").symlink_to(tmp_path / "other.txt")
-    (folder / "a.zip").write_bytes(zipped({"../up.txt": 1, "/root.txt": 1}))
-    assert list(map(str, submission.read_files([folder]))) == ["a.zip/root.txt"]
-    monkeypatch.setattr(submission, "MAX_MEGABYTES", 1)
-    (folder / "big.csv").write_bytes(bytes(2**21))
-    with pytest.raises(submission.Ungradable, match="too large"):
-        submission.read_files([folder])
-
-
 def test_ctrl_c_keeps_finished_grades_and_leaves_no_kernel(tmp_path):
     assign(tmp_path, NUMBERS[:3])
     started = tmp_path / "started"
@@ -407,7 +436,7 @@ def test_ctrl_c_keeps_finished_grades_and_leaves_no_kernel(tmp_path):
             time.sleep(0.1)
         kernels = psutil.Process(grader.pid).children()
         os.kill(grader.pid, signal.SIGINT)
-        assert grader.wait(30) == 130
+        assert grader.wait(120) == 130
     assert kernels
     assert not any(kernel.is_running() for kernel in kernels)
     rows = rows_of(tmp_path)

@@ -30,6 +30,7 @@ sphinx:
     codelinks: _ext
     booksearch: _ext
     slides: _ext
+    exercise_page: _ext
   recursive_update: true
   config:
     language: en

@@ -4,13 +4,19 @@ PY := .venv/bin/python
 # Two workers of one thread each: more threads than cores only wait for each other.
 PARALLEL := OMP_NUM_THREADS=1 $(PY) -m pytest -n 2
 
-.PHONY: book pdf quick test test-processors test-wheel lint lab refresh bench pins clean
+.PHONY: book serve pdf quick test test-processors test-wheel lint lab refresh bench pins clean
 
 book: .venv/has-book
 	$(PY) tools/build.py
 
 pdf: .venv/has-dev book
 	$(PY) tools/pdf.py
+
+# The book as it was last built, for this machine alone. PORT=8001 picks another port.
+PORT ?= 8000
+serve:
+	@test -d _build/html || $(MAKE) book
+	$(PYTHON) -u -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
 
 quick: lint
 	$(PARALLEL) -q -m "not slow and not browser"

@@ -16,9 +16,11 @@ parts:
       - file: chapters/11-further-reading
   - caption: In practice
     chapters:
+      - file: chapters/ways-to-run
       - file: chapters/your-own-data
       - file: chapters/api
   - caption: Appendices
     chapters:
+      - file: chapters/glossary
       - file: chapters/appendix-claims
       - file: chapters/appendix-benchmark

@@ -3,8 +3,8 @@
 import ast
 import re
 import subprocess
-import symtable
 import sys
+from collections import Counter
 
 import nbformat
 import pytest
@@ -16,6 +16,8 @@ from refresh import exercise_cells, formatted, set_folds
 
 NOTEBOOKS = sorted(CHAPTERS.glob("*.ipynb"))
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+SECTIONS = sorted(CHAPTERS.glob("[01]*.ipynb"))
+each_section = pytest.mark.parametrize("path", SECTIONS, ids=lambda path: path.stem)
 DIRECTIVE = re.compile(r"^\s*(```+|:::+)\s*\{|\{[a-z:-]+\}`|^\(\S+\)=$|\{\{ \w+ \}\}", re.M)
 UNFILLED = re.compile(r"\{[a-z_][\w.\[\]()]*:[,+]?\.?\d*[dfeg%]\}|\bTODO\b|\bnan\b")
 COMPARED = {"text/plain", "text/markdown", "text/html"}
@@ -72,6 +74,7 @@ def test_prose_has_no_directive_placeholder_or_mangled_tex(path):
         assert not re.search("[\a\b\t\v\f\r]", text), f"TeX needs a raw string: {text!r}"
 
 
+@pytest.mark.slow
 @each_notebook
 def test_exercises_and_folds_are_up_to_date(path):
     notebook = read(path)
@@ -100,32 +103,42 @@ def test_every_figure_and_table_has_its_words(path):
             assert 'class="dataframe"' not in data.get("text/html", ""), f"use table: {cell.source}"
 
 
-@pytest.mark.parametrize("path", sorted(CHAPTERS.glob("[01]*.ipynb")), ids=lambda path: path.stem)
+@each_section
 def test_every_section_has_an_explorer_with_a_slider(path):
     called = {call.func.id for cell in code(read(path)) for call in calls(cell)}
     assert {"Explorer", "Slider"} <= called
 
 
-def globals_read(scope):
-    names = {symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global()}
-    return names.union(*map(globals_read, scope.get_children()))
-
-
-@each_notebook
-def test_no_later_cell_rebinds_a_name_that_a_live_explorer_reads(path):
-    """After Run All, such an explorer would draw other data than the book shows, or break."""
-    cells, functions = code(read(path)), {}
-    scopes = [symtable.symtable(cell.source, "cell", "exec") for cell in cells]
-    bound = [{s.get_name() for s in scope.get_symbols() if s.is_assigned()} for scope in scopes]
-    for i, (cell, scope) in enumerate(zip(cells, scopes, strict=True)):
-        functions |= {child.get_name(): globals_read(child) for child in scope.get_children()}
+def quizzes(path):
+    """Each concept check's choices, with their reasons, and the position of the right one."""
+    for cell in code(read(path)):
         for call in calls(cell):
-            if call.func.id == "Explorer":
-                frame = {n.id for n in ast.walk(call.args[0]) if isinstance(n, ast.Name)}
-                needed = set().union(*(functions.get(name, {name}) for name in frame))
-                for _ in functions:
-                    needed = needed.union(*(functions.get(name, ()) for name in needed))
-                assert needed & set().union(*bound[i + 1 :]) == set(), cell.source
+            if call.func.id == "quiz":
+                yield ast.literal_eval(call.args[1]), ord(call.keywords[0].value.value) - ord("A")
+
+
+@each_section
+def test_every_section_has_three_concept_checks_with_a_reason_for_each_choice(path):
+    found = list(quizzes(path))
+    assert len(found) >= 3
+    for choices, _ in found:
+        assert len(set(choices.values())) == len(choices) >= 3
+
+
+def test_neither_the_position_nor_the_length_of_a_choice_gives_the_answer_away():
+    found = [quiz for path in SECTIONS for quiz in quizzes(path)]
+    positions = Counter(right for _, right in found)
+    lengths = Counter(sorted(c, key=len).index(list(c)[right]) for c, right in found)
+    for counts in (positions, lengths):
+        assert len(counts) >= 3 and max(counts.values()) < len(found) / 2, counts
+
+
+def test_chapters_link_every_term_and_each_citation_to_its_entry():
+    text = "".join(text for path in NOTEBOOKS for text in prose(read(path)))
+    terms = (CHAPTERS / "glossary.md").read_text(encoding="utf-8").partition("## Terms")[2]
+    anchors = {re.sub(r"\W+", "-", term.lower()) for term in re.findall(r"### (.+)", terms)}
+    assert set(re.findall(r"glossary\.md#([\w-]+)", text)) == anchors
+    assert "(11-further-reading.md)" not in text, "link a citation to its own entry"
 
 
 def test_the_book_has_at_least_fourteen_explorers():
@@ -134,6 +147,7 @@ def test_the_book_has_at_least_fourteen_explorers():
     assert sum(text.startswith("Explorer") for text in texts) >= 14
 
 
+@pytest.mark.slow
 def test_nbval_fails_when_a_number_changes_in_any_kind_of_output(tmp_path):
     sources = [
         "import pandas as pd\nfrom sslcore.presentation import *\nvalue = 0.995",

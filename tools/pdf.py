@@ -24,8 +24,10 @@ from browser import ADVICE, HTML, chromium
 from pages import ROOT
 
 TEMPLATE = Path(__file__).with_name("pdf.html")
-SCREEN_ONLY = "a.headerlink, details.hide, .deck-link, .api-used, .viewcode-link, button, textarea"
-SELF_CHECK = re.compile(r"check\(|from sslcore.course import check$")
+SCREEN_ONLY = (
+    "a.headerlink, details.hide, .deck-link, .api-used, .viewcode-link, button, textarea, "
+    "p:has(+ .ssl-progress)"  # which says how to use the Check button
+)
 ANSWERS = "answers"
 Part = tuple[str, list[str]]  # a caption, and the names of its pages
 
@@ -46,9 +48,6 @@ def article(html: Path, name: str, names: list[str]) -> Tag:
     page = parse(path.read_text(encoding="utf-8")).select_one("article.bd-article")
     for element in page.select(SCREEN_ONLY):
         element.extract()
-    for cell in page.select(".cell.tag_exercise"):
-        if SELF_CHECK.match(cell.text.strip()):
-            cell.extract()
     for element in page.select("[id]"):
         element["id"] = f"{name}--{element['id']}"
     page["id"] = name
@@ -72,7 +71,8 @@ def answers(pages: list[Tag]) -> list[Tag]:
     """Take the exercises' hints and solutions out of the pages, and make a last page of them."""
     sections = []
     for exercise in (s for page in pages for s in page.select("section[id*='--exercise-']")):
-        folds = [fold.extract() for fold in exercise.select("details:not([class])")]
+        labels = exercise.find_all("summary", string=re.compile("Hint|Solution"))
+        folds = [label.parent.extract() for label in labels]
         if folds:
             title = exercise.find(["h2", "h3", "h4"]).decode_contents()
             heading = f'<h3><a href="#{exercise["id"]}">{title}</a></h3>'

@@ -28,6 +28,7 @@ HERE = Path(__file__).parent
 OUT = "_static/exercises"
 WAYS_TO_RUN = "chapters/ways-to-run"
 LONG_GIVEN = 12  # lines
+Replacements = dict[str, list[NotebookNode | str]]  # by cell id; a string is Markdown
 INTRODUCTION = """\
 Complete each function and press **Check**. Python runs in this page, so there is nothing to
 install. Your work stays in this browser, and the button after the last exercise saves it as a
@@ -73,7 +74,7 @@ def mark_exercises(app: Sphinx, docname: str, source: list[str]) -> None:
         jupyter = f"[Jupyter]({posixpath.relpath(page, here)}#in-jupyter)"
     runtime = fetched(app)
     opening = INTRODUCTION if runtime else WITHOUT_NPM.format(jupyter=jupyter)
-    instead: dict[str, list[NotebookNode | str]] = {
+    instead: Replacements = {
         "exercises-how-to": [opening, '<div class="ssl-progress"></div>'],
         "exercises-import": [],
     }
@@ -110,8 +111,8 @@ def addresses(runtime: Path | None, pattern: str, base: str) -> list[str]:
 
 def page_cells(
     exercise: Exercise, cells: dict[str, NotebookNode], jupyter: str, *, checks: bool
-) -> dict[str, list[NotebookNode | str]]:
-    """What stands in the page for each of an exercise's cells. A string is Markdown."""
+) -> Replacements:
+    """What stands in the page for each of an exercise's cells."""
     given, answer, check = (cell_id(exercise, part) for part in ("given", "answer", "check"))
     if not exercise.answer:
         box = opening_tag("ssl-exercise", number=exercise.number, mode="written")
@@ -120,7 +121,7 @@ def page_cells(
     note = [NEEDS_JUPYTER.format(packages=packages, jupyter=jupyter)] if packages else []
     mode = "checked" if checks and not packages else "unchecked"
     box = opening_tag("ssl-exercise", number=exercise.number, mode=mode, stub=exercise.stub)
-    instead = {answer: [*note, box, cells[answer], "</div>"], check: []}
+    instead: Replacements = {answer: [*note, box, cells[answer], "</div>"], check: []}
     if exercise.given.count("\n") >= LONG_GIVEN:
         names = re.findall(r"^(?:def|class) (\w+)", exercise.given, re.MULTILINE)
         summary = ", ".join(f"<code>{name}</code>" for name in names)

@@ -102,7 +102,9 @@ class SslPython {
     const detail = `Your code ran for ${SslPython.SECONDS} seconds. Does it have a loop that never ends?`;
     const timer = setTimeout(() => this.#abort({ status: "timed out", detail }), 1000 * SslPython.SECONDS);
     try {
-      return await this.#ask({ tests: JSON.stringify(tests), code }, show);
+      const verdict = await this.#ask({ tests: JSON.stringify(tests), code }, show);
+      if (verdict.status === "out of memory") throw verdict; // only ending the worker gives it back
+      return verdict;
     } catch (reason) {
       this.#end();
       this.report = () => {};

@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -44,6 +45,7 @@ __all__ = [
 
 AWAITING = "awaiting a mark"
 BROKEN = "the tests are broken"
+COMPILED = re.compile(r"__pycache__.(.+)\.cpython-\d+\.pyc$")
 
 _opened: list[Path] = []  # the files with solutions that a student's code has opened
 
@@ -139,12 +141,10 @@ def forbid_solutions(*folders: Path) -> None:
 
     def notice(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and isinstance(arguments[0], str | bytes | os.PathLike):
-            name = os.fsdecode(arguments[0])
-            if (
-                name.endswith((".py", ".ipynb"))
-                and (path := Path(name).resolve()).parent in watched
-            ):
-                _opened.append(path)
+            # Importing a file may open only its compiled copy.
+            name = COMPILED.sub(r"\1.py", os.fsdecode(arguments[0]))
+            if name.endswith((".py", ".ipynb")) and Path(name).resolve().parent in watched:
+                _opened.append(Path(name).resolve())
 
     sys.addaudithook(notice)
 

@@ -84,7 +84,7 @@ def test_the_reader_sees_messages_printing_and_their_own_lines(open_page):
         ("def widest_gap(x):\n    return widest_gap(x)", "raised RecursionError"),
         ("def widest_gap(x):\n    return input()", "raised EOFError"),
         ("np.sort = None\nnp.seterr(all='raise')\nexit()", "Line 3: exit()"),
-        ("def widest_gap(x):\n    return np.ones(2**27, complex).sum()", "raised ValueError"),
+        ("def widest_gap(x):\n    return [np.empty(2**27) for _ in range(9)]", "Out of memory."),
         ("def widest_gap(x):\n    raise ValueError('<b>mine</b>')", "<b>mine</b>"),
     ]:
         assert words in solve(page, GAP.number, code)

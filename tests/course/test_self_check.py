@@ -113,13 +113,15 @@ def test_the_examples_in_the_docs_are_real_exercises():
     page = (shipped("exercises").parent / "docs" / "exercises.md").read_text(encoding="utf-8")
     assert load("48.1.1").source in page
     assert load("48.1.5").source in page
+    in_parts = page.split("```python\n")[1].partition("```")[0]
+    assert own("spread = lambda x: 0", source=in_parts).share == 0.25
 
 
 OWN = """
 # %% about
 title = "Mean and range"
 points = { mean = 0.5, spread = 1.5 }
-forbidden = ["builtins.sorted", "statistics.mean"]
+forbidden = ["builtins.sorted", "statistics.mean", "numpy.median"]
 
 # %% statement
 "Write both. The mean of nothing is a ValueError."
@@ -170,6 +172,7 @@ def own(*changes, source=OWN):
         ("spread = lambda x: sorted(x)[-1] - min(x)", PARTLY, 0.25, "uses sorted"),
         ("import statistics; mean = lambda x: statistics.mean(x)", PARTLY, 0.75, "uses mean"),
         ("mean = spread = len", "failed", 0, "Part spread: failed."),
+        ("import numpy; mean = lambda x: numpy.median(x)", PARTLY, 0.75, "uses median"),
         ("spread = lambda x: __import__('my_kit')", MISSING_MODULE, 0, "my_kit"),
     ],
 )

@@ -5,8 +5,8 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from sslcore.estimators.labels import read_labels
 from sslcore.estimators.validation import check_number
+from sslcore.inputs.labels import read_labels
 from sslcore.types import Labels, Seed
 
 _DATA = files(__name__)
@@ -15,7 +15,10 @@ _DATA = files(__name__)
 def chapter_moons() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return the textbook's exact 400 points: X, the observed y (-1 if hidden) and the true y.
 
-    >>> X, y, y_true = chapter_moons()
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> X, y, y_true = datasets.chapter_moons()
     >>> X.shape, int((y != -1).sum())
     ((400, 2), 6)
     """
@@ -25,7 +28,24 @@ def chapter_moons() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def moons(n: int = 400, noise: float = 0.1, seed: Seed = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Draw two interleaved half circles with Gaussian noise, from the textbook's distribution."""
+    """Draw two interleaved half circles with Gaussian noise, from the textbook's distribution.
+
+    Parameters
+    ----------
+    n : int, default=400
+        The number of points, half in each class.
+    noise : float, default=0.1
+        The standard deviation of the noise in each coordinate.
+    seed : int or numpy.random.Generator, default=0
+        Seeds the draw.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> X, y_true = datasets.moons(100)
+    >>> X.shape
+    (100, 2)
+    """
     rng = np.random.default_rng(seed)
     y = (np.arange(n) >= n // 2).astype(int)
     angle = rng.uniform(0, np.pi, n)
@@ -37,7 +57,26 @@ def moons(n: int = 400, noise: float = 0.1, seed: Seed = 0) -> tuple[np.ndarray,
 def gaussians(
     n: int = 500, dim: int = 2, delta: float = 2.0, seed: Seed = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Draw two unit Gaussians of equal size, with means -delta and +delta on the first axis."""
+    """Draw two unit Gaussians of equal size, with means -delta and +delta on the first axis.
+
+    Parameters
+    ----------
+    n : int, default=500
+        The number of points, half in each class.
+    dim : int, default=2
+        The number of columns. All but the first are noise.
+    delta : float, default=2.0
+        The distance from each mean to the best boundary.
+    seed : int or numpy.random.Generator, default=0
+        Seeds the draw.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> X, y_true = datasets.gaussians(100, dim=5)
+    >>> X.shape
+    (100, 5)
+    """
     y = (np.arange(n) >= n // 2).astype(int)
     X = np.random.default_rng(seed).normal(size=(n, dim))
     X[:, 0] += delta * (2 * y - 1)
@@ -47,10 +86,21 @@ def gaussians(
 def hide_labels(y: Labels, per_class: int = 3, seed: Seed = 0) -> np.ndarray:
     """Return a copy of the true labels y that keeps `per_class` random labels of each class.
 
-    In the true y, -1 is a class like any other. Hidden entries are -1, or None where the classes
-    are not integers or include -1.
+    Hidden entries are -1, or None where the classes are not integers or include -1.
 
-    >>> int((hide_labels([0, 0, 0, 1, 1, 1], per_class=1) == -1).sum())
+    Parameters
+    ----------
+    y : array-like of shape (n,)
+        The true classes. Here -1 is a class like any other.
+    per_class : int, default=3
+        How many labels of each class to keep.
+    seed : int or numpy.random.Generator, default=0
+        Seeds the draw.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> int((datasets.hide_labels([0, 0, 0, 1, 1, 1], per_class=1) == -1).sum())
     4
     """
     check_number("per_class", per_class, 1, integer=True)
@@ -71,7 +121,19 @@ def hide_labels(y: Labels, per_class: int = 3, seed: Seed = 0) -> np.ndarray:
 
 
 def benchmark_results(name: str) -> pd.DataFrame:
-    """Return one of the benchmark tables that the book shows, as `make bench` saved it."""
+    """Return one of the benchmark tables that the book shows, as `make bench` saved it.
+
+    Parameters
+    ----------
+    name : str
+        The table, such as "auto", "verdict" or "scaling".
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> datasets.benchmark_results("auto")["set"].nunique()
+    7
+    """
     with (_DATA / "benchmarks" / f"{name}.csv").open(encoding="utf-8") as file:
         return pd.read_csv(file)
 
@@ -82,7 +144,11 @@ def multiple_features() -> tuple[np.ndarray, np.ndarray, tuple[list[int], list[i
     The views are `fou` (76 Fourier coefficients of the outline) and `pix` (16 x 15 counts of inked
     pixels, 0 to 6) of Robert Duin's Multiple Features, UCI Machine Learning Repository, CC BY 4.0.
 
-    >>> X, y, (fou, pix) = multiple_features()
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sslcore import datasets
+    >>> X, y, (fou, pix) = datasets.multiple_features()
     >>> X[:, fou].shape, X[:, pix].shape, np.bincount(y).tolist() == 10 * [200]
     ((2000, 76), (2000, 240), True)
     """
@@ -91,10 +157,51 @@ def multiple_features() -> tuple[np.ndarray, np.ndarray, tuple[list[int], list[i
     return X, y, (list(range(76)), list(range(76, 316)))
 
 
+def banking77() -> tuple[pd.Series, np.ndarray, pd.Series]:
+    """Return 3,080 questions to a bank: their texts, their embeddings and their true intents.
+
+    There are 40 questions for each of 77 intents. They are the test part of Banking77, by
+    Casanueva, Temčinas, Gerz, Henderson and Vulić (2020), CC BY 4.0. The embeddings come from the
+    pretrained model all-MiniLM-L6-v2, and have 384 columns and length 1.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> texts, X, intents = datasets.banking77()
+    >>> texts[0], X.shape, intents[0]
+    ('How do I locate my card?', (3080, 384), 'card_arrival')
+    """
+    with (_DATA / "banking77.csv").open(encoding="utf-8") as file:
+        table = pd.read_csv(file)
+    with (_DATA / "banking77.npz").open("rb") as file, np.load(file) as arrays:
+        X = arrays["embeddings"].astype(float)
+    X /= np.linalg.norm(X, axis=1, keepdims=True)
+    return table["text"], X, table["category"].rename("intent")
+
+
 def tilted_gaussians(
     n: int = 500, mean: tuple[float, float] = (1, 0), correlation: float = 0.8, seed: Seed = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Draw two Gaussians at -mean and +mean, each with unit variances and this correlation."""
+    """Draw two Gaussians at -mean and +mean, each with unit variances and this correlation.
+
+    Parameters
+    ----------
+    n : int, default=500
+        The number of points, half in each class.
+    mean : pair of floats, default=(1, 0)
+        The centre of class 1.
+    correlation : float, default=0.8
+        The correlation of the two columns within a class, between -1 and 1.
+    seed : int or numpy.random.Generator, default=0
+        Seeds the draw.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> X, y_true = datasets.tilted_gaussians(100)
+    >>> X.shape
+    (100, 2)
+    """
     y = (np.arange(n) >= n // 2).astype(int)
     root = np.linalg.cholesky([[1, correlation], [correlation, 1]])
     noise = np.random.default_rng(seed).normal(size=(n, 2)) @ root.T

@@ -9,10 +9,11 @@ from .estimators.mixture import MixtureEM as MixtureEM
 from .estimators.poisson import PoissonLearning as PoissonLearning
 from .estimators.pseudo_label import PseudoLabelNetwork as PseudoLabelNetwork
 from .estimators.self_training import SelfTraining as SelfTraining
-from .estimators.splitting import LabeledKFold as LabeledKFold
-from .estimators.splitting import labeled_scorer as labeled_scorer
 from .estimators.tsvm import TransductiveSVM as TransductiveSVM
 from .evaluation.auto import AutoClassifier as AutoClassifier
+from .evaluation.budget import rows_to_label as rows_to_label
 from .evaluation.comparison import compare as compare
+from .inputs.splitting import LabeledKFold as LabeledKFold
+from .inputs.splitting import labeled_scorer as labeled_scorer
 
 __version__: str

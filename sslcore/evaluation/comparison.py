@@ -1,145 +1,214 @@
 """Does unlabeled data help on my data? Ask the real labels (48.10)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import _safe_indexing, indexable
+from sklearn import config_context
+from sklearn.utils import indexable
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from sslcore.estimators.labels import encode_labels
-from sslcore.estimators.splitting import LabeledKFold
-from sslcore.estimators.validation import check_number, draw_seed, require_same_length
+from sslcore.estimators.validation import check_number, draw_seed
 from sslcore.evaluation import candidates
-from sslcore.evaluation.candidates import Candidate, Space
+from sslcore.evaluation.blending import Blend, HeldOut, Trial, blend, calibrate
+from sslcore.evaluation.candidates import Candidate, Space, unnamed
 from sslcore.evaluation.columns import column_kinds
-from sslcore.evaluation.evidence import (
-    Calibration,
-    balanced_weights,
-    calibrate,
-    class_shares,
-    margins,
-)
+from sslcore.evaluation.evidence import class_shares
 from sslcore.evaluation.features import read_features, scalings
+from sslcore.evaluation.folds import make_folds, read_groups, read_random_rows, related_rows
 from sslcore.evaluation.report import Comparison
+from sslcore.evaluation.sampling import check_sample
+from sslcore.evaluation.verdict import BASELINE, conclude, score_table
+from sslcore.inputs.labels import encode_labels
+from sslcore.inputs.rows import require_same_rows, take_rows
 from sslcore.maths import graph
 from sslcore.maths.neighbors import Neighbors
+from sslcore.numerics.quiet import filters_restored
+from sslcore.types import Features, Labels, Learner, Seed
+
+Models: TypeAlias = "Mapping[str, Learner] | Sequence[Learner | tuple[str, Learner]] | None"
 
 ENOUGH_HELD_OUT = 2_000
 """No further fold is run once this many labels have been scored."""
 
 
-@dataclass(frozen=True)
-class Trial:
-    """How one candidate did on each held-out label."""
-
-    candidate: Candidate
-    uses_unlabeled: bool
-    calibration: Calibration
-    right: np.ndarray
-    right_if_balanced: np.ndarray  # had it taken all classes to be equally common
-    log_loss: np.ndarray
-
-
 def compare(
-    X: Any,
-    y: Any,
+    X: Features,
+    y: Labels,
     *,
-    methods: Mapping[str, Any] | None = None,
-    baselines: Mapping[str, Any] | None = None,
+    groups: Labels = None,
+    random_rows: Sequence[int] | np.ndarray | None = None,
+    methods: Models = None,
+    baselines: Models = None,
     max_unlabeled: int | None = 20_000,
     n_jobs: int | None = None,
-    random_state: Any = 0,
+    random_state: Seed = 0,
     verbose: bool = True,
 ) -> Comparison:
     """Say whether the unlabeled rows help, hurt, or the labels cannot tell.
 
     Supervised baselines and the book's methods predict the same held-out real labels, with the
-    unlabeled rows always in training. The verdict rests on balanced accuracy, and allows for
-    having picked the best of many methods.
+    unlabeled rows always in training. The verdict compares the balanced accuracy of two blends:
+    one of the best supervised models, and one of the best of all. It is "cannot tell" if the
+    labeled rows are clearly not a fair sample.
 
     Parameters
     ----------
     X : array, sparse matrix, list of texts, or DataFrame
-        Columns may hold numbers, categories, dates, free text and empty cells.
-    y : one label per row; None, NaN or a blank (failing those, -1) where there is none.
-    methods, baselines : further semi-supervised and supervised estimators to try, by name. They
-        get the rows of X as they are, and classes coded 0 to C - 1 (-1 for unlabeled).
-    max_unlabeled : past this many unlabeled rows, a random sample of them is used. None uses all.
-    n_jobs : models to try at once, as in joblib.
-    random_state : seeds the folds and the models.
-    verbose : show a progress bar once a run has taken three seconds.
+        The rows. Columns may hold numbers, categories, dates, free text and empty cells.
+    y : array-like of shape (n,)
+        The classes, with None, NaN or a blank (failing those, -1) where there is no label.
+    groups : array-like of shape (n,), optional
+        What each row belongs to, such as a patient. A group's labels are held out together, as
+        duplicate rows always are, so the scores speak for groups that have no label.
+    random_rows : array-like of int, optional
+        The positions of the labeled rows that were drawn at random, if others were picked, as by
+        `rows_to_label`. Only these are held out and scored. All labels are learned from.
+    methods : dict or list of estimators, optional
+        Further semi-supervised estimators to try. They get the rows of X as they are, and classes
+        coded 0 to C - 1, with -1 for unlabeled. A dict's keys name them.
+    baselines : dict or list of estimators, optional
+        Further supervised estimators to try, which get the labeled rows only.
+    max_unlabeled : int or None, default=20000
+        Past this many unlabeled rows, a random sample of them is used. None uses all.
+    n_jobs : int, optional
+        How many models to try at once, as in joblib.
+    random_state : int, default=0
+        Seeds the folds and the models.
+    verbose : bool, default=True
+        Show a progress bar once a run has taken three seconds.
+
+    Returns
+    -------
+    Comparison
+        The verdict, its reason and every model's scores. Print it for a report.
 
     Examples
     --------
-    >>> from sslcore import datasets
+    >>> from sslcore import compare, datasets
     >>> X, truth = datasets.gaussians(100)
     >>> compare(X, datasets.hide_labels(truth, per_class=1)).verdict
     'cannot tell'
     """
-    return study(X, y, methods, baselines, max_unlabeled, n_jobs, random_state, verbose)[0]
+    options = max_unlabeled, n_jobs, random_state, verbose
+    return study(X, y, groups, random_rows, methods, baselines, *options).comparison
 
 
+@dataclass(frozen=True)
+class Study:
+    """A comparison, with what `AutoClassifier` needs to go on from it."""
+
+    comparison: Comparison
+    chosen: Blend
+    plain: Blend  # of the supervised models
+    full: Blend | None  # of all models, if there are unlabeled rows
+    held: HeldOut
+    rows: np.ndarray  # the rows of X that were used; `codes`, `related` and `held` refer to these
+    codes: np.ndarray
+    related: np.ndarray
+    seed: int
+
+
+@filters_restored()
+@config_context(transform_output="default")
 def study(
-    X: Any,
-    y: Any,
-    methods: Mapping[str, Any] | None,
-    baselines: Mapping[str, Any] | None,
+    X: Features,
+    y: Labels,
+    groups: Labels,
+    random_rows: Sequence[int] | np.ndarray | None,
+    methods: Models,
+    baselines: Models,
     max_unlabeled: int | None,
     n_jobs: int | None,
-    random_state: Any,
+    random_state: Seed,
     verbose: bool,
-) -> tuple[Comparison, Trial, np.ndarray]:
-    """Run `compare`; also return the chosen model's trial, and the codes of the rows it used."""
-    features = read_features(X)
-    classes, all_codes = encode_labels(y)
-    require_same_length(features, all_codes)
+) -> Study:
+    """Do the work of `compare`."""
+    own = _by_name(baselines, "baselines"), _by_name(methods, "methods")
+    features, (classes, all_codes) = read_features(X), encode_labels(y)
+    require_same_rows(features, all_codes)
+    require_same_rows(X, y)
     seed = draw_seed(random_state)
     rows = _rows_to_use(all_codes, max_unlabeled, seed)
-    features, codes = _safe_indexing(features, rows), all_codes[rows]
+    group = None if groups is None else read_groups(X, groups)[rows]
+    testable = read_random_rows(random_rows, all_codes)[rows]
     kinds = column_kinds(features) if isinstance(features, pd.DataFrame) else None
-    folds = _folds(codes, seed)
-    truth = codes[[row for fold in folds for row in fold]]
+    features, codes = unnamed(take_rows(features, rows)), all_codes[rows]
+    prepare = scalings(features, kinds, codes)
+    spaces = [Space("", features).then(*item, codes=codes) for item in prepare.items()]
+    given = Space("your features", take_rows(*indexable(X), rows) if any(own) else None)
 
-    def own(models: Mapping[str, Any] | None, all_rows: bool) -> list[Candidate]:
-        given = Space("your features", _safe_indexing(*indexable(X), rows) if models else None)
-        return [Candidate(str(name), m, given, all_rows) for name, m in dict(models or {}).items()]
+    related = related_rows(spaces[0].Z, codes, group)
+    folds = make_folds(codes, related, testable, seed)
+    folds = folds[: 1 + np.searchsorted(np.cumsum([len(f) for f in folds]), ENOUGH_HELD_OUT)]
+    scored = np.concatenate([np.empty(0, int), *folds])
+    held = HeldOut(scored, codes[scored], related[scored], class_shares(codes))
 
-    def run(entries: list[Candidate], uses_unlabeled: bool) -> list[Trial]:
+    def run(entries: list[Candidate], title: str) -> list[Trial]:
         jobs = (delayed(entry.held_out_scores)(codes, folds) for entry in entries)
         found = Parallel(n_jobs, return_as="generator")(jobs)
-        title = "semi-supervised models" if uses_unlabeled else "supervised models"
         bar = tqdm(found, title, len(entries), leave=False, delay=3, disable=not verbose)
-        shares = class_shares(codes)
-        return [
-            _judge(e, uses_unlabeled, s, truth, shares) for s, e in zip(bar, entries, strict=True)
-        ]
+        return [calibrate(entry, scores, held) for scores, entry in zip(bar, entries, strict=True)]
 
-    spaces = [Space("", features).then(*item) for item in scalings(features, kinds).items()]
-    plain = [entry for space in spaces for entry in candidates.supervised(space, codes)]
-    trials = run([*plain, candidates.forest(spaces[0], seed), *own(baselines, False)], False)
-    diagnostics = pd.DataFrame()
+    entries = candidates.supervised(spaces, codes)
+    further = [Candidate(name, model, given) for name, model in own[0].items()]
+    trials = run(
+        [*entries, candidates.forest(spaces[0], codes, seed), *further], "supervised models"
+    )
+    plain, full, sample, diagnostics = blend(trials, held), None, "fair", pd.DataFrame()
     if np.any(codes < 0):
-        # The supervised models choose the scaling, which halves the semi-supervised list.
-        space = _best(trials[: len(plain)]).candidate.space
-        entries, neighbors = candidates.semi_supervised(space, len(classes), seed)
-        trials += run(entries + own(methods, True), True)
-        diagnostics = _graph_diagnostics(neighbors, codes)
+        space = _best_space(trials[: len(entries)])
+        entries, neighbors = candidates.semi_supervised(space, codes, seed)
+        further = [Candidate(name, model, given, True, True) for name, model in own[1].items()]
+        trials += run(entries + further, "semi-supervised models")
+        full, diagnostics = blend(trials, held), _graph_diagnostics(neighbors, codes)
+        tested = testable | (codes < 0)
+        sample = check_sample(entries[0].space.Z[tested], codes[tested], related[tested], seed)
 
-    scores = _score_table(trials, truth, seed)
-    verdict, reason = _verdict(scores, len(truth))
+    scores = score_table(trials, plain, full, held, seed)
+    if sample != "fair":  # these labels set no limit on the gain among the other rows
+        scores.loc[scores.gain.notna() & (scores.index != BASELINE), ["low", "high"]] = -1.0, 1.0
+    verdict, reason = conclude(scores, len(scored), sample)
     if len(rows) < len(all_codes):
         reason += f" Of {np.sum(all_codes < 0):,} unlabeled rows, {max_unlabeled:,} were sampled."
-    chosen = _choose(trials, verdict)
-    baseline = scores.index[~scores.uses_unlabeled][0]
+    chosen = _choose(plain, full, verdict, held)
+    weights = pd.Series(chosen.weights, [t.candidate.name for t in chosen.members], name="weight")
     labels = pd.Series(np.bincount(codes[codes >= 0]), classes, name="labels")
-    choice = chosen.candidate.name
-    result = Comparison(verdict, reason, scores, baseline, choice, diagnostics, labels, kinds)
-    return result, chosen, codes
+    found = Comparison(
+        verdict,
+        reason,
+        scores,
+        BASELINE,
+        weights.index[0],
+        diagnostics,
+        labels,
+        kinds,
+        weights,
+        sample,
+    )
+    return Study(found, chosen, plain, full, held, rows, codes, related, seed)
+
+
+def _by_name(models: Models, argument: str) -> dict[str, Learner]:
+    """Read a dict of estimators, a list of them or of (name, estimator) pairs, or just one."""
+    if models is None:
+        return {}
+    items = models.items() if isinstance(models, Mapping) else models
+    named: dict[str, Learner] = {}
+    for item in items if isinstance(models, Mapping | list | tuple) else [models]:
+        is_pair = isinstance(item, tuple) and len(item) == 2
+        name, model = item if is_pair else (type(item).__name__, item)  # type: ignore[misc]
+        scores = hasattr(model, "predict_proba") or hasattr(model, "decision_function")
+        if isinstance(model, type) or not (scores and hasattr(model, "get_params")):
+            raise ValueError(
+                f"{argument} holds {model!r}, which is not an estimator with predict_proba or "
+                f"decision_function. Pass objects, as in {argument}={{'my name': Model()}}."
+            )
+        named[f"{name} {len(named) + 1}" if str(name) in named else str(name)] = model
+    return named
 
 
 def _rows_to_use(codes: np.ndarray, max_unlabeled: int | None, seed: int) -> np.ndarray:
@@ -149,96 +218,24 @@ def _rows_to_use(codes: np.ndarray, max_unlabeled: int | None, seed: int) -> np.
     return np.sort(np.r_[np.flatnonzero(codes >= 0), unlabeled[:max_unlabeled]])
 
 
-def _folds(codes: np.ndarray, seed: int) -> list[np.ndarray]:
-    """The held-out rows of ten folds, or five on large data; none if each class has one label."""
-    counts = np.bincount(codes[codes >= 0])
-    spare = int(counts[counts > 1].sum())
-    if spare == 0:
-        return []
-    n_splits = min(spare, 10 if spare <= 200 and len(codes) <= 5_000 else 5)
-    splits = LabeledKFold(n_splits, random_state=seed).split(codes, codes)
-    needed = int(np.ceil(ENOUGH_HELD_OUT / spare * n_splits))
-    return [held_out for _, held_out in islice(splits, needed)]
+def _best_space(trials: list[Trial]) -> Space:
+    """Let the supervised models choose the scaling, which halves the semi-supervised list.
+
+    The first scaling stays unless another makes the held-out labels e² times as likely.
+    """
+    first = trials[0].candidate.space
+    totals = [t.loss.sum() + 2 * (t.candidate.space is not first) for t in trials]
+    return trials[np.argmin(np.round(totals, 6))].candidate.space
 
 
-def _judge(
-    entry: Candidate,
-    uses_unlabeled: bool,
-    scores: np.ndarray,
-    truth: np.ndarray,
-    shares: np.ndarray,
-) -> Trial:
-    calibration = calibrate(scores, truth, shares)
-    log_P = calibration.log_probabilities(scores)
-    P, log_loss = np.exp(log_P), -log_P[np.arange(len(truth)), truth]
-    right, balanced = P.argmax(axis=1) == truth, (P / shares).argmax(axis=1) == truth
-    return Trial(entry, uses_unlabeled, calibration, right, balanced, log_loss)
-
-
-def _best(trials: list[Trial]) -> Trial:
-    """The trial of lowest log loss. Ties, as when no label was held out, go to the first."""
-    return min(trials, key=lambda trial: round(trial.log_loss.sum(), 6))
-
-
-def _choose(trials: list[Trial], verdict: str) -> Trial:
-    """Stay supervised unless the verdict, or a lead of one standard error, says otherwise."""
-    plain = _best([trial for trial in trials if not trial.uses_unlabeled])
-    others = [trial for trial in trials if trial.uses_unlabeled]
-    if not others or len(plain.log_loss) == 0 or verdict == "hurts":
+def _choose(plain: Blend, full: Blend | None, verdict: str, held: HeldOut) -> Blend:
+    """Stay supervised after "hurts", or if a hundred labels show no gain even in log loss."""
+    if full is None or verdict == "hurts":
         return plain
-    rival = _best(others)
-    lead = plain.log_loss - rival.log_loss
-    error = lead.std(ddof=1) / np.sqrt(len(lead))
-    return rival if verdict == "helps" or lead.mean() > error else plain
-
-
-def _score_table(trials: list[Trial], truth: np.ndarray, seed: int) -> pd.DataFrame:
-    semi = np.array([trial.uses_unlabeled for trial in trials])
-    names = pd.Index([trial.candidate.name for trial in trials], name="model")
-    table = pd.DataFrame({"uses_unlabeled": semi}, names)
-    table[["accuracy", "balanced_accuracy", "gain", "low", "high", "log_loss"]] = np.nan
-    if len(truth) == 0:
-        return table
-    weights = balanced_weights(truth)
-    right = np.array([trial.right_if_balanced for trial in trials], float)
-    table["accuracy"] = [trial.right.mean() for trial in trials]
-    table["balanced_accuracy"] = (right @ weights).round(12)
-    table["log_loss"] = [trial.log_loss.mean() for trial in trials]
-    order = np.lexsort((table.log_loss, -table.balanced_accuracy))
-    baseline = order[~semi[order]][0]
-    D, margin = right - right[baseline], np.zeros(len(trials))
-    for group in (semi, ~semi):
-        if group.any():
-            margin[group] = margins(D[group], weights, seed)
-    margin[baseline] = 0
-    table["gain"] = table.balanced_accuracy - table.balanced_accuracy.iloc[baseline]
-    table["low"], table["high"] = (
-        (table.gain - margin).clip(-1),
-        (table.gain + margin).clip(upper=1),
-    )
-    return table.iloc[order]
-
-
-def _verdict(scores: pd.DataFrame, n_scored: int) -> tuple[str, str]:
-    semi, baseline = scores[scores.uses_unlabeled], scores[~scores.uses_unlabeled].iloc[0]
-    if semi.empty:
-        return "cannot tell", "Every row is labeled, so only supervised models were tried."
-    if n_scored == 0:
-        return "cannot tell", "Each class has one label, so none can be held out. Label more rows."
-    winners = semi[semi.low > 0]
-    best = (winners if len(winners) else semi).iloc[0]
-    digits = 0 if n_scored <= 100 else 1  # one label in 100 is worth a whole point
-    facts = (
-        f"On {n_scored:,} held-out labels, {best.name!r} has a balanced accuracy of "
-        f"{best.balanced_accuracy:.1%}, against {baseline.balanced_accuracy:.1%} for the best "
-        f"supervised model, {baseline.name!r}. Allowing for {len(semi)} tries, the gain lies "
-        f"between {100 * best.low:+.{digits}f} and {100 * best.high:+.{digits}f} points."
-    )
-    if len(winners):
-        return "helps", f"{facts} That is more than luck explains."
-    if (semi.high < 0).all():
-        return "hurts", f"{facts} Every semi-supervised model is behind by more than luck explains."
-    return "cannot tell", f"{facts} Luck could explain that; more labels would narrow the range."
+    if verdict == "helps" or len(held.truth) < 100:
+        return full
+    lead = np.sum(held.log_loss(plain.logits) - held.log_loss(full.logits))
+    return full if lead > 0.5 else plain
 
 
 def _graph_diagnostics(neighbors: Neighbors, codes: np.ndarray) -> pd.DataFrame:

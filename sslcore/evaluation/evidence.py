@@ -1,10 +1,6 @@
-"""What held-out predictions show: calibrated probabilities, losses and paired intervals."""
-
-from dataclasses import dataclass
+"""What held-out predictions show: paired intervals for a gain, and a test of whether it is zero."""
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 
 def class_shares(codes: np.ndarray) -> np.ndarray:
@@ -20,55 +16,55 @@ def class_shares(codes: np.ndarray) -> np.ndarray:
     return pull / len(counts) + (1 - pull) * counts / counts.sum()
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """log p(class | x) = slope * score + offset + constant, for any method's (n, C) scores."""
-
-    slope: float
-    offset: np.ndarray
-
-    def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return log_softmax(self.slope * scores + self.offset, axis=1)
-
-
-def calibrate(scores: np.ndarray, truth: np.ndarray, shares: np.ndarray) -> Calibration:
-    """Fit two numbers by log loss: how far to trust the scores, and how far the class shares.
-
-    The second puts methods that favour the large class and methods that do not on one footing.
-    Standard normal priors keep both finite when labels are few or no prediction is wrong.
-    """
-    if len(truth) == 0:
-        return Calibration(1.0, np.zeros(len(shares)))
-    unit = np.abs(scores - scores.mean(axis=1, keepdims=True)).mean() or 1.0
-    Y = np.eye(len(shares))[truth]
-
-    def model(theta: np.ndarray) -> Calibration:
-        return Calibration(np.exp(theta[0]) / unit, theta[1] * np.log(shares))
-
-    def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
-        log_P = model(theta).log_probabilities(scores)
-        R = np.exp(log_P) - Y
-        slopes = [model(theta).slope * np.sum(R * scores), np.sum(R * np.log(shares))]
-        return theta @ theta / 2 - np.sum(Y * log_P), theta + slopes
-
-    return model(minimize(loss, np.zeros(2), jac=True, bounds=[(-9, 9)] * 2).x)
-
-
 def balanced_weights(truth: np.ndarray) -> np.ndarray:
     """Weights that sum to 1 and give every class in `truth` the same total."""
     return 1 / (np.bincount(truth)[truth] * len(np.unique(truth)))
 
 
-def margins(D: np.ndarray, weights: np.ndarray, seed: int | None = 0) -> np.ndarray:
-    """Half-widths of 90% intervals for the m gains `D @ weights`, all holding at once.
+def best_class(logits: np.ndarray) -> np.ndarray:
+    """Return each row's largest entry. Of entries equal but for rounding, the first wins."""
+    return logits.round(9).argmax(axis=1)
+
+
+def margins(
+    D: np.ndarray, weights: np.ndarray, seed: int | None = 0, related: np.ndarray | None = None
+) -> np.ndarray:
+    """Half-widths of 95% intervals for the m gains `D @ weights`, all holding at once.
 
     D is (m, l): 1 where only the method is right, -1 where only the baseline is, else 0. If
     a method is no better, each disagreement could as well have gone the other way. So flip the
     signs of whole columns at random, and see how far the luckiest of the m methods gets: a gain
-    must beat that 19 times in 20. One imagined disagreement keeps every width above zero.
+    must beat that 39 times in 40. Labels with the same number in `related` flip together.
+
+    One imagined disagreement, on the label that weighs most, keeps every width above zero. A class
+    with five labels may show none, although one more could move the score by a tenth.
     """
-    terms = D * weights
-    errors = np.sqrt(np.sum(terms**2, axis=1) + np.mean(weights) ** 2)
-    signs = np.random.default_rng(seed).choice([-1.0, 1.0], (len(weights), 2000))
+    terms = _summed(D * weights, related)
+    errors = np.sqrt(np.sum(terms**2, axis=1) + _summed(weights[None], related).max() ** 2)
+    terms = terms[:, terms.any(axis=0)]
+    signs = np.random.default_rng(seed).choice(np.int8([-1, 1]), (terms.shape[1], 2000))
     luckiest = (terms @ signs / errors[:, None]).max(axis=0)
-    return max(np.quantile(luckiest, 0.95, method="higher") + 1e-9, 1.645) * errors
+    return max(np.quantile(luckiest, 0.975, method="higher") + 1e-9, 1.96) * errors
+
+
+def is_ahead(lead: np.ndarray, weights: np.ndarray, related: np.ndarray | None = None) -> bool:
+    """Is the weighted mean of `lead` above zero, by a one-sided test at the 5% level?
+
+    `lead` is how much more probability one model gives each true class than another does. That
+    varies less than a count of errors, so it can show a gain which the count leaves in doubt. The
+    standard error has the same imagined disagreement as in `margins`.
+
+    >>> [is_ahead(np.full(n, 0.2), np.full(n, 1 / n)) for n in (5, 50)]
+    [False, True]
+    """
+    mean = weights @ lead
+    terms = _summed(np.array([weights * (lead - mean), weights]), related)
+    return bool(mean > 1.645 * np.sqrt(terms[0] @ terms[0] + terms[1].max() ** 2))
+
+
+def _summed(terms: np.ndarray, related: np.ndarray | None) -> np.ndarray:
+    """Add up the columns that belong to one set of related rows."""
+    if related is None:
+        return terms
+    _, of_column = np.unique(related, return_inverse=True)
+    return np.array([np.bincount(of_column, row) for row in terms])

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from html import escape
 from textwrap import fill
-from typing import Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -14,18 +17,32 @@ class Comparison:
 
     Attributes
     ----------
-    verdict : "helps", "hurts" or "cannot tell".
-    reason : the verdict's grounds, in a few sentences.
-    scores : a row per model, best first, on held-out real labels. `gain` is its balanced accuracy
-        minus the baseline's, and `low` to `high` an interval for that gain: either end holds for
-        all semi-supervised models at once with 95% confidence. `log_loss` judges its
-        probabilities.
-    baseline : the supervised model with the best balanced accuracy.
-    choice : the model that `AutoClassifier` fits.
-    graph : a row per neighbour graph: its components, the rows that no label reaches, and how
+    verdict : str
+        "helps", "hurts" or "cannot tell".
+    reason : str
+        The verdict's grounds, in a few sentences.
+    scores : DataFrame
+        A row for each model and for the two blends, best first, on held-out real labels. `gain` is
+        balanced accuracy minus the baseline's, and `low` to `high` a 95% interval for that gain.
+        The verdict rests on the row "blend of all models". The intervals of the single
+        semi-supervised models hold all at once. `log_loss` judges the probabilities.
+    baseline : str
+        The row of `scores` that gains are measured from: the blend of supervised models.
+    choice : str
+        The model that has most weight in the blend that `AutoClassifier` fits.
+    graph : DataFrame
+        A row for each neighbour graph: its components, the rows that no label reaches, and how
         often an edge between two labeled rows joins one class, beside chance.
-    labels : the number of labels of each class.
-    columns : how each column of a table was read; None for a matrix.
+    labels : Series
+        The number of labels of each class.
+    columns : Series or None
+        How each column of a table was read. None for a matrix.
+    weights : Series
+        The weight of each model in the blend that `AutoClassifier` fits.
+    sample : str
+        "shifted" if the labeled rows differ from the others, "picked" if they are spread too
+        evenly to be random, and otherwise "fair". Unless it is "fair", the verdict is
+        "cannot tell" and every interval runs from -1 to 1.
     """
 
     verdict: str
@@ -36,15 +53,28 @@ class Comparison:
     graph: pd.DataFrame
     labels: pd.Series
     columns: pd.Series | None
+    weights: pd.Series
+    sample: str
 
-    def plot(self, ax: Any = None) -> Any:
-        """Draw each semi-supervised model's gain with its interval, and return the Axes."""
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each semi-supervised model's gain with its interval, and return the Axes.
+
+        Parameters
+        ----------
+        ax : matplotlib Axes, optional
+            Where to draw. The default is a new figure.
+        """
         from sslcore.presentation.comparison import plot_gains
 
         return plot_gains(self.scores, ax=ax)
 
     def _parts(self) -> tuple[list[str], list[pd.DataFrame]]:
-        text = [f"Verdict: {self.verdict}.", self.reason, f"AutoClassifier fits {self.choice}."]
+        fits = f"a blend of {len(self.weights)} models, led by " if len(self.weights) > 1 else ""
+        text = [
+            f"Verdict: {self.verdict}.",
+            self.reason,
+            f"AutoClassifier fits {fits}{self.choice}.",
+        ]
         if self.columns is not None:
             dropped = self.columns[self.columns.str.startswith("left out")]
             names = [f"{name!r} ({why.split()[-1]})" for name, why in dropped.items()]
@@ -55,6 +85,8 @@ class Comparison:
         shown = shown[["balanced_accuracy", "gain", "low", "high"]].dropna().rename_axis(None)
         shown = shown.rename(columns={"balanced_accuracy": "balanced"})
         shown = shown.rename(index={self.baseline: f"baseline: {self.baseline}"})
+        if self.sample != "fair":  # its scores would be read as if they held for all rows
+            shown = shown[:0]
         return text, [table.round(3) for table in (shown, self.graph.reset_index()) if len(table)]
 
     def __repr__(self) -> str:

@@ -1,7 +1,6 @@
 """The textbook's two-moons experiment (48.9), and variations on it."""
 
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,10 +11,28 @@ from sslcore.estimators.label_propagation import LabelPropagation
 from sslcore.estimators.label_spreading import LabelSpreading
 from sslcore.maths.diffusion import harmonic_solution, propagation_steps
 from sslcore.maths.neighbors import Neighbors
+from sslcore.types import Matrix
 
 
 def accuracy_table(X: np.ndarray, y: np.ndarray, y_true: np.ndarray) -> pd.DataFrame:
-    """Score 1-NN, propagation and spreading on the rows where y is -1, as Table 48.2 does."""
+    """Score 1-NN, propagation and spreading on the rows where y is -1, as Table 48.2 does.
+
+    Parameters
+    ----------
+    X : ndarray of shape (n, p)
+        The points.
+    y : ndarray of shape (n,)
+        The observed classes, with -1 where there is no label.
+    y_true : ndarray of shape (n,)
+        The true classes, used only for scoring.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> from sslcore.evaluation import simulation
+    >>> simulation.accuracy_table(*datasets.chapter_moons())["accuracy"].round(3).tolist()
+    [0.939, 0.995, 0.995]
+    """
     return pd.DataFrame(
         {
             "uses unlabeled data": ["no", "yes", "yes"],
@@ -28,7 +45,26 @@ def accuracy_table(X: np.ndarray, y: np.ndarray, y_true: np.ndarray) -> pd.DataF
 def accuracies(
     X: np.ndarray, y: np.ndarray, y_true: np.ndarray, bandwidth: str | float = "median"
 ) -> np.ndarray:
-    """Return the accuracies of 1-NN, propagation and spreading on the rows where y is -1."""
+    """Return the accuracies of 1-NN, propagation and spreading on the rows where y is -1.
+
+    Parameters
+    ----------
+    X : ndarray of shape (n, p)
+        The points.
+    y : ndarray of shape (n,)
+        The observed classes, with -1 where there is no label.
+    y_true : ndarray of shape (n,)
+        The true classes, used only for scoring.
+    bandwidth : "median", "local" or float, default="median"
+        The width of the edge weights, as in `LabelPropagation`.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> from sslcore.evaluation import simulation
+    >>> simulation.accuracies(*datasets.chapter_moons()).round(3)
+    array([0.939, 0.995, 0.995])
+    """
     hidden, neighbors = y == -1, Neighbors(X, 10)
     answers = [
         KNeighborsClassifier(1).fit(X[~hidden], y[~hidden]).predict(X),
@@ -39,7 +75,22 @@ def accuracies(
 
 
 def fresh_draw(seed: int, noise: float = 0.1) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Draw 400 new points and six new labels: X, the observed y and the true y."""
+    """Draw 400 new points and six new labels: X, the observed y and the true y.
+
+    Parameters
+    ----------
+    seed : int
+        Seeds the points and the labels.
+    noise : float, default=0.1
+        The standard deviation of the noise in each coordinate.
+
+    Examples
+    --------
+    >>> from sslcore.evaluation import simulation
+    >>> X, y, y_true = simulation.fresh_draw(0)
+    >>> int((y != -1).sum())
+    6
+    """
     rng = np.random.default_rng(seed)
     X, y_true = moons(400, noise, rng)
     return X, hide_labels(y_true, 3, rng), y_true
@@ -48,7 +99,27 @@ def fresh_draw(seed: int, noise: float = 0.1) -> tuple[np.ndarray, np.ndarray, n
 def noisy_labels(
     y_true: np.ndarray, per_class: int = 20, flips: int = 4, seed: int = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Reveal labels of classes 0 and 1, and flip some of each. Return y and the flipped mask."""
+    """Reveal labels of classes 0 and 1, and flip some of each. Return y and the flipped mask.
+
+    Parameters
+    ----------
+    y_true : ndarray of shape (n,)
+        The true classes, 0 and 1.
+    per_class : int, default=20
+        How many labels of each class to reveal.
+    flips : int, default=4
+        How many of those to give the other class.
+    seed : int or numpy.random.Generator, default=0
+        Seeds the draw.
+
+    Examples
+    --------
+    >>> from sslcore import datasets
+    >>> from sslcore.evaluation import simulation
+    >>> y, flipped = simulation.noisy_labels(datasets.moons()[1])
+    >>> int(flipped.sum())
+    8
+    """
     rng = np.random.default_rng(seed)
     y, flipped = hide_labels(y_true, per_class, rng), np.zeros(len(y_true), bool)
     for c in (0, 1):
@@ -56,8 +127,18 @@ def noisy_labels(
     return np.where(flipped, 1 - y, y), flipped
 
 
-def unsettled(W: Any, y: np.ndarray, steps: int) -> np.ndarray:
-    """Count, after each step of propagation from zero, the points not in their final class."""
+def unsettled(W: Matrix, y: np.ndarray, steps: int) -> np.ndarray:
+    """Count, after each step of propagation from zero, the points not in their final class.
+
+    Parameters
+    ----------
+    W : sparse array of shape (n, n)
+        The weights of the graph.
+    y : ndarray of shape (n,)
+        The observed classes, with -1 where there is no label.
+    steps : int
+        How many steps to take.
+    """
     labeled = y != -1
     Y_L = 1.0 * (y[labeled, None] == np.unique(y[labeled]))
     final = harmonic_solution(W, Y_L, labeled).value.argmax(axis=1)

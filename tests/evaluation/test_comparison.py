@@ -4,13 +4,14 @@ import pytest
 from matplotlib.figure import Figure
 from numpy.testing import assert_array_equal
 from sklearn.base import BaseEstimator
+from sklearn.datasets import load_digits, make_blobs
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.naive_bayes import MultinomialNB
+from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVC
 
-from sslcore import AutoClassifier, compare, datasets
+from sslcore import AutoClassifier, PoissonLearning, compare, datasets, rows_to_label
 from sslcore.evaluation import candidates
-from sslcore.evaluation.comparison import _folds
 
 MARKUP = "<script>alert(1)</script> $x$"
 
@@ -38,18 +39,20 @@ def table():
     return model, X, truth
 
 
+@pytest.mark.slow
 def test_clusters_help_and_the_choice_uses_them(clusters):
     model, y, truth = clusters
     result = model.comparison_
     assert result.verdict == "helps" and model.uses_unlabeled_
     assert result.scores.gain[result.baseline] == 0
-    assert result.scores.gain[~result.scores.uses_unlabeled].max() == 0
+    assert result.scores.uses_unlabeled[result.choice] and result.weights.sum() == pytest.approx(1)
     accuracy = np.mean((model.transduction_ == truth)[y == -1])
     assert accuracy > 0.93
     confidence = model.label_distributions_[y == -1].max(axis=1).mean()
     assert confidence == pytest.approx(accuracy, abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_rule_that_ignores_the_density_keeps_the_choice_supervised(table):
     model, X, truth = table
     assert model.comparison_.verdict != "helps" and not model.uses_unlabeled_
@@ -58,6 +61,7 @@ def test_a_rule_that_ignores_the_density_keeps_the_choice_supervised(table):
         model.predict(X.drop(columns="kind"))
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_html(table):
     result = table[0].comparison_
     assert "<script>" not in result._repr_html_()
@@ -65,6 +69,7 @@ def test_names_stay_text_in_html(table):
     assert MARKUP in " ".join(repr(result).split())
 
 
+@pytest.mark.slow
 def test_the_plot_draws_every_interval(clusters):
     result = clusters[0].comparison_
     ax = result.plot(Figure().subplots())
@@ -94,6 +99,7 @@ class Oracle(Memorizer):
         return np.eye(2)[np.round(X[:, 0] * 1e9).astype(int) % 2]
 
 
+@pytest.mark.slow
 def test_held_out_labels_stay_hidden_the_graph_is_shared_and_a_far_better_baseline_hurts(
     monkeypatch,
 ):
@@ -111,6 +117,7 @@ def test_held_out_labels_stay_hidden_the_graph_is_shared_and_a_far_better_baseli
     assert len(searches) == 1
 
 
+@pytest.mark.slow
 def test_texts_work_and_parallel_runs_agree():
     rng = np.random.default_rng(0)
     topics = [["rain", "wind", "snow", "cloud", "today"], ["goal", "match", "team", "win", "today"]]
@@ -120,7 +127,7 @@ def test_texts_work_and_parallel_runs_agree():
     assert model.predict(["snow and wind", "our team will win"]).tolist() == ["weather", "sport"]
     bayes = {"Bayes": make_pipeline(CountVectorizer(), MultinomialNB())}
     scores = compare(texts, y, baselines=bayes, n_jobs=2).scores
-    expected = model.comparison_.scores.log_loss
+    expected = model.comparison_.scores.log_loss.filter(like="[")  # the blends gain a member
     assert scores.log_loss[expected.index].to_numpy() == pytest.approx(expected.to_numpy())
 
 
@@ -140,11 +147,86 @@ def test_identical_rows_are_refused():
         AutoClassifier().fit(np.ones((12, 60)), [0, 1] * 2 + [-1] * 8)
 
 
-def test_the_number_of_fits_falls_as_labels_grow():
-    assert [len(_folds(np.arange(n) % 2, 0)) for n in (6, 100, 1000, 5000, 50_000)] == [
-        6,
-        10,
-        5,
-        2,
-        1,
-    ]
+def test_one_label_a_class_gives_the_graph_answer_with_a_fair_confidence():
+    X, truth = load_digits(return_X_y=True)
+    y = datasets.hide_labels(truth[:700], 1)
+    model = AutoClassifier().fit(X[:700], y)
+    accuracy = np.mean((model.transduction_ == truth[:700])[y < 0])
+    poisson = PoissonLearning().fit(X[:700], y).transduction_
+    assert accuracy > np.mean((poisson == truth[:700])[y < 0]) - 0.03
+    assert model.label_distributions_[y < 0].max(axis=1).mean() == pytest.approx(accuracy, abs=0.1)
+    assert model.suspect_labels_.probability.isna().all()
+
+
+@pytest.mark.slow
+def test_groups_stop_a_model_from_recognising_the_person():
+    rng, person = np.random.default_rng(0), np.arange(240) // 6
+    X = rng.normal(size=(40, 8))[person] + 0.1 * rng.normal(size=(240, 8))
+    y = np.where(person < 24, person % 2, -1)  # X says who it is, and nothing of the class
+    assert compare(X, y).sample == "shifted"
+    grouped = compare(X, y, groups=[f"p{i}" for i in person])
+    assert grouped.sample == "fair" and grouped.scores.accuracy["blend of all models"] < 0.75
+
+
+@pytest.mark.slow
+def test_labels_from_one_end_of_a_column_get_no_verdict():
+    X, truth = datasets.moons(600)
+    age = np.random.default_rng(0).normal(size=600)
+    y = np.where((age < -0.3) & (np.arange(600) % 3 == 0), truth, -1)
+    with pytest.warns(UserWarning, match="not a fair sample"):
+        result = AutoClassifier().fit(np.c_[X, age], y).comparison_
+    assert (result.verdict, result.sample) == ("cannot tell", "shifted")
+    assert "%" not in repr(result) and result.scores.low["blend of all models"] == -1
+
+
+@pytest.mark.slow
+def test_picked_rows_get_no_verdict_until_random_ones_are_named():
+    X, truth = load_digits(return_X_y=True)
+    X, truth, y = X[:600], truth[:600], np.full(600, -1)
+    picked = rows_to_label(X, 30)
+    y[picked] = truth[picked]
+    assert compare(X, y).sample == "picked"
+    drawn = np.random.default_rng(0).choice(np.flatnonzero(y < 0), 120, replace=False)
+    y[drawn] = truth[drawn]
+    model = AutoClassifier().fit(X, y, random_rows=drawn)
+    assert model.comparison_.sample == "fair" and "On 120 held-out" in model.comparison_.reason
+    assert len(model.suspect_labels_.dropna()) == 150
+
+
+@pytest.mark.slow
+def test_wrong_labels_lead_the_suspects_by_position():
+    X, truth = make_blobs(300, centers=3, cluster_std=0.5, random_state=1)
+    names, wrong = np.array(["ash", "elm", "oak"], object), [10, 125, 290]
+    y = np.where(np.arange(300) % 5 == 0, names[truth], None)
+    y[wrong] = names[truth[wrong] - 1]
+    index = np.arange(300)[::-1]
+    model = AutoClassifier(max_unlabeled=100).fit(pd.DataFrame(X, index), pd.Series(y, index))
+    first = model.suspect_labels_.head(3).sort_index()
+    assert first.index.tolist() == wrong and len(model.suspect_labels_) == 60
+    assert first.label.tolist() == y[wrong].tolist()
+    assert first.likelier.tolist() == names[truth[wrong]].tolist()
+
+
+def test_own_models_may_come_in_a_list():
+    X, y, _ = datasets.chapter_moons()
+    own = {"methods": PoissonLearning(), "baselines": [GaussianNB(), GaussianNB(), ("svm", SVC())]}
+    names = compare(X[::4], np.r_[0, [-1] * 98, 1], **own).scores.index
+    found = {name.split(" [")[0] for name in names if "your features" in name}
+    assert found == {"PoissonLearning", "GaussianNB", "GaussianNB 2", "svm"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"methods": ["spreading"]}, "not an estimator"),
+        ({"baselines": {"bayes": GaussianNB}}, "Pass objects"),
+        ({"groups": "patient"}, "column itself"),
+        ({"groups": [1, 2]}, "groups has 2"),
+        ({"groups": [1, 2, None, 3]}, "missing in 1 rows"),
+        ({"random_rows": [0, 3]}, "holds 3"),
+        ({"random_rows": [0.5]}, "as integers"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        compare([[0.0], [1], [2], [3]], [0, 1, 0, -1], **options)

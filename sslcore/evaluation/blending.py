@@ -1,0 +1,101 @@
+"""From each model's held-out scores to one calibrated answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+
+from sslcore.evaluation.candidates import Candidate
+from sslcore.maths.losses import fit_temperature
+
+MEMBERS = 8
+"""A blend has at most this many models, and none whose weight would be under `SMALLEST`."""
+SMALLEST = 0.02
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The labels that were held out: their rows, classes and sets of related rows, (h,) each."""
+
+    rows: np.ndarray
+    truth: np.ndarray
+    related: np.ndarray
+    shares: np.ndarray  # (C,) how common each class is taken to be
+
+    def log_loss(self, logits: np.ndarray) -> np.ndarray:
+        """Return -log p(true class) for each label, with p = softmax(logits + log shares)."""
+        log_P = log_softmax(logits + np.log(self.shares), axis=1)
+        return -log_P[np.arange(len(self.truth)), self.truth]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One candidate's calibrated logits on the held-out labels, (h, C), and their log loss."""
+
+    candidate: Candidate
+    temperature: float
+    logits: np.ndarray
+    loss: np.ndarray
+
+
+def calibrate(candidate: Candidate, scores: np.ndarray, held: HeldOut) -> Trial:
+    """Find how far a candidate's scores can be trusted.
+
+    Until the labels say otherwise, a typical row's best class gets the logit 2.5 log C. That was
+    about right on the benchmark's tuning sets with one label a class, where none can be held out.
+    """
+    guess = 1 / (2.5 * np.log(len(held.shares)))
+    T = fit_temperature(scores, held.truth, offset=np.log(held.shares), guess=guess)
+    return Trial(candidate, T, scores / T, held.log_loss(scores / T))
+
+
+@dataclass(frozen=True)
+class Blend:
+    """A weighted mean of several models' logits.
+
+    `members` holds the heaviest first. `logits` are those of the held-out labels, each from
+    weights that were found without it, so that scoring them does not flatter the blend.
+    """
+
+    members: list[Trial]
+    weights: np.ndarray
+    slopes: np.ndarray  # what each member's scores are multiplied by
+    logits: np.ndarray
+
+
+def blend(trials: list[Trial], held: HeldOut) -> Blend:
+    """Weigh each model by exp(head start - rate * total log loss).
+
+    With a rate of 1 this is Bayes' rule. But every model is somewhat wrong, and near equals do
+    better together than apart, so the rate falls as 1 / √h for h held-out labels.
+    """
+    h, C = len(held.truth), len(held.shares)
+    loss = np.array([trial.loss for trial in trials]).T
+    head_start = np.array([trial.candidate.head_start for trial in trials]) * (1 if h else 3)
+    rate = 3.3 / np.sqrt(max(h, 1))
+    weights = _leading(head_start - rate * loss.sum(axis=0))
+
+    _, of_row = np.unique(held.related, return_inverse=True)
+    of_set = np.zeros_like(loss)
+    np.add.at(of_set, of_row, loss)
+    without = _leading(head_start - rate * (loss.sum(axis=0) - of_set[of_row]))
+    logits = np.einsum("hm,mhc->hc", without, [trial.logits for trial in trials])
+
+    # The leaders on a few labels were partly lucky, so their confidence is toned down.
+    caution = 1 + 12 / (h * C) if h else 1.0
+    order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+    slopes = weights / [trial.temperature for trial in trials] / caution
+    return Blend([trials[i] for i in order], weights[order], slopes[order], logits / caution)
+
+
+def _leading(merit: np.ndarray) -> np.ndarray:
+    """Take a softmax over the best few entries of each row. Of equals, the earlier is kept.
+
+    >>> _leading(np.array([0.0, -9.0, 0.0]))
+    array([0.5, 0. , 0.5])
+    """
+    merit = merit.round(6)
+    rank = np.argsort(np.argsort(-merit, axis=-1, kind="stable"), axis=-1, kind="stable")
+    weights = softmax(np.where(rank < MEMBERS, merit, -np.inf), axis=-1)
+    weights[weights < SMALLEST] = 0
+    return weights / weights.sum(axis=-1, keepdims=True)

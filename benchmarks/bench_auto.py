@@ -9,10 +9,9 @@ from joblib import Parallel, delayed
 from sklearn.neighbors import NearestNeighbors
 from sklearn.semi_supervised import LabelSpreading
 
-from benchmarks import chapelle
+from benchmarks import chapelle, trials
 from benchmarks.harness import Row, save
 from benchmarks.supervised import tuned_supervised
-from sslcore import AutoClassifier
 
 
 def run_set(name: str) -> list[Row]:
@@ -37,15 +36,10 @@ def run_set(name: str) -> list[Row]:
     rows = []
     for n_labels in (100, 10):
         for split, y in enumerate(chapelle.splits(name, n_labels), start=1):
-            auto = AutoClassifier().fit(X, y)
             with warnings.catch_warnings(action="ignore"):
-                answers = {"auto": auto.transduction_, **dict(peers(y))}
-            rows.append(
-                {"set": name, "labels": n_labels, "split": split}
-                | {who: chapelle.error(answer, y, truth) for who, answer in answers.items()}
-                | {"verdict": auto.comparison_.verdict, "uses_unlabeled": auto.uses_unlabeled_}
-                | {"choice": auto.comparison_.choice}
-            )
+                errors = {who: chapelle.error(answer, y, truth) for who, answer in peers(y)}
+            row = {"set": name, "labels": n_labels, "split": split}
+            rows.append(row | trials.trial(X, y, truth) | errors)
     return rows
 
 

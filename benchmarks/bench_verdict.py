@@ -4,19 +4,16 @@ In each null problem the rule for y is drawn independently of the distribution o
 direction or cluster of X marks it, so knowing p(x) exactly would say nothing of the boundary.
 """
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy import sparse
-from sklearn.datasets import load_digits
 
-from benchmarks import chapelle
+from benchmarks import trials
 from benchmarks.harness import Row, save
-from benchmarks.supervised import tuned_supervised
-from sslcore import AutoClassifier, datasets
+from sslcore import datasets
 
 N = 700
 Problem = tuple[Any, np.ndarray]
@@ -84,13 +81,9 @@ def two_moons(rng: np.random.Generator) -> Problem:
     return datasets.moons(N, seed=rng)
 
 
-def digits(rng: np.random.Generator) -> Problem:
-    return load_digits(return_X_y=True)
-
-
 NULL = [random_labels, flat_boundary, rare_class, curved_boundary]
 NULL += [unrelated_clusters, four_classes, mixed_table, independent_words]
-HELPFUL = [two_gaussians, spirals, digits, two_moons]
+HELPFUL = [two_gaussians, spirals, two_moons]
 
 
 def trial(problem: Any, n_labels: int, repeat: int) -> Row:
@@ -99,18 +92,15 @@ def trial(problem: Any, n_labels: int, repeat: int) -> Row:
     y = np.full(len(truth), -1)
     while len(np.unique(y)) < 3:  # draw again if the labels show one class only
         y = np.where(rng.permutation(len(y)) < n_labels, truth, -1)
-    auto = AutoClassifier().fit(X, y)
     row = {"null": problem in NULL, "problem": problem.__name__.replace("_", " ")}
-    row |= {"labels": n_labels, "repeat": repeat, "verdict": auto.comparison_.verdict}
-    row |= {"uses_unlabeled": auto.uses_unlabeled_}
-    row["auto"] = chapelle.error(auto.transduction_, y, truth)
-    if problem in HELPFUL:
-        with warnings.catch_warnings(action="ignore"):
-            row["supervised"] = chapelle.error(tuned_supervised(X, y), y, truth)
+    row |= {"labels": n_labels, "repeat": repeat} | trials.trial(X, y, truth)
+    row["supervised"] = row.pop("plain")
     return row
 
 
+CASES = [(p, n) for p in NULL for n in (20, 60, 300)] + [(p, n) for p in HELPFUL for n in (20, 100)]
+
+
 def main() -> None:
-    runs = [(p, n, i) for p in NULL for n in (20, 50, 100, 300) for i in range(7)]
-    runs += [(p, n, i) for p in HELPFUL for n in (20, 50, 100) for i in range(8)]
-    save("verdict", Parallel(-1)(delayed(trial)(*run) for run in runs), in_book=True)
+    rows = Parallel(-1)(delayed(trial)(*case, i) for case in CASES for i in range(5))
+    save("verdict", rows, in_book=True)

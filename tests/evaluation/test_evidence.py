@@ -21,8 +21,9 @@ def test_the_best_of_many_equal_methods_seldom_looks_better(rare):
         best = [np.argmax(D @ weights)]
         together += np.any(D @ weights > margins(D, weights))
         alone += np.any(D[best] @ weights > margins(D[best], weights))
-    assert together <= 0.025 * 300 + 2 * np.sqrt(300 * 0.025 * 0.975)
-    assert alone > 2 * max(together, 1)  # what ignoring the other eleven tries would cost
+    allowed = 0.025 * 300 + 2 * np.sqrt(300 * 0.025 * 0.975)
+    assert together <= allowed
+    assert alone > allowed  # what ignoring the other eleven tries would cost
 
 
 @pytest.mark.parametrize(("wins", "significant"), [(0, False), (5, False), (6, True)])

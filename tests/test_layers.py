@@ -9,6 +9,7 @@ import sslcore
 
 LAYERS = [
     "types",
+    "links",
     "numerics",
     "maths",
     "inputs",

@@ -34,6 +34,11 @@ document.addEventListener("DOMContentLoaded", () => {
   window.addEventListener("ssl-draw", () => boxes.forEach(fit));  // the whole page is wanted at once
 });
 
+// The theme's icons are letters of a font, which a screen reader would take for the buttons' names.
+document.addEventListener("DOMContentLoaded", () => {
+  document.querySelectorAll("[class*='fa-']:empty").forEach((icon) => icon.setAttribute("aria-hidden", "true"));
+});
+
 // The theme settles light or dark only once the page has loaded, which restyles all of it.
 if (document.documentElement.dataset.mode === "auto") {
   document.documentElement.dataset.theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

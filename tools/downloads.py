@@ -7,7 +7,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from sslcore.course.standalone import standalone, without_dead_links
+from sslcore.course.standalone import standalone
+from sslcore.links import without_dead_links
 
 WIDE_IMAGE = re.compile(r' src="data:image/png;base64,([^"]+)" width="(\d+)"')
 

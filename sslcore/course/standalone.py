@@ -1,11 +1,9 @@
 """Make a chapter fit to leave the project: it says what to install, and has no dead link."""
 
 import json
-import re
 from collections.abc import Collection
 
-# [words](05-graph-methods.ipynb#anchor), outside `code`.
-LINK = re.compile(r"`[^`]*`|\[((?:[^\[\]]|\[[^\]]*\])*)\]\(([\w-]+\.(?:ipynb|md))(?:#[^)\s]*)?\)")
+from sslcore.links import without_dead_links
 
 
 def setup_note(repository: str = "") -> str:
@@ -18,11 +16,6 @@ def setup_note(repository: str = "") -> str:
         f"`sslcore`, which is not on PyPI. To install it, {how}. Then start `jupyter lab` from the "
         "same environment, and run all the cells."
     )
-
-
-def without_dead_links(markdown: str, beside: Collection[str] = ()) -> str:
-    """Keep only the words of each link to a page that is not among the files `beside` this one."""
-    return LINK.sub(lambda m: m[0] if m[2] is None or m[2] in beside else m[1], markdown)
 
 
 def standalone(chapter: str, beside: Collection[str] = (), repository: str = "") -> str:

@@ -4,7 +4,8 @@ import nbformat
 import pytest
 
 from pages import CHAPTERS
-from sslcore.course.standalone import standalone, without_dead_links
+from sslcore.course.standalone import standalone
+from sslcore.links import without_dead_links
 
 
 @pytest.mark.parametrize(

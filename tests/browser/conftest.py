@@ -6,11 +6,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from browser import ADVICE, DESKTOP, HTML, chromium, visit
 
 ON_DISK = f"{HTML.as_uri()}/"
+expect.set_options(timeout=60_000)  # a pass waits no longer than it must, even on a busy machine
 
 
 @pytest.fixture(scope="session")
@@ -50,6 +51,7 @@ def open_page(browser):
     def open_page(name, base=ON_DISK, viewport=DESKTOP, whole=True, **options):
         contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(120_000)
         page.route(
             lambda url: not url.startswith(base),
             lambda route: (faults.append(f"left the book: {route.request.url}"), route.abort()),

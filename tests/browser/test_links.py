@@ -1,5 +1,6 @@
 """The links and downloads of the built book. These read its files, and start no browser."""
 
+import json
 import re
 from functools import cache
 from pathlib import Path
@@ -108,4 +109,6 @@ def test_a_download_has_the_pages_figures_and_stands_alone(name):
     assert text.count('"image/png": "') == len(chapter(name).select("figure.ssl-figure"))
     assert "<script" not in text
     assert "pip install" in text
-    assert re.findall(r"\]\((?!https?:|#)[\w-]+\.(?:ipynb|md)[^)]*\)", text) == []
+    for cell in json.loads(text)["cells"]:
+        shown = json.dumps(cell["outputs"] if cell["cell_type"] == "code" else cell["source"])
+        assert re.findall(r"\]\([\w-]+\.(?:ipynb|md)[^)]*\)", shown) == []

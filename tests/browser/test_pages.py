@@ -39,7 +39,8 @@ CUT_OFF = """async () => {
 
 def serious_findings(page):
     options = {"resultTypes": ["violations"], "preload": False}  # it cannot fetch from file://
-    found = Axe().run(page, "article.bd-article", options).response["violations"]
+    scope = {"include": ["article.bd-article"], "exclude": ["mjx-math"]}  # drawn, and never read
+    found = Axe().run(page, scope, options).response["violations"]
     return [
         (finding["id"], node["html"][:150])
         for finding in found

@@ -85,9 +85,9 @@ def run(name: str, method: str, draws: int = DRAWS) -> list[Row]:
 
 
 def _collapsed(truth: np.ndarray, found: np.ndarray) -> bool:
-    """Does the most predicted class take over nine tenths of the rows of the other classes?"""
+    """Are all classes but the most predicted one left with under a tenth of their true number?"""
     winner = np.bincount(found).argmax()
-    return bool(np.mean(found[truth != winner] == winner) > 0.9)
+    return bool(np.sum(found != winner) < np.sum(truth != winner) / 10)
 
 
 def summary(rows: list[Row]) -> pd.DataFrame:

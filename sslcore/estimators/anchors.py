@@ -4,6 +4,8 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import row_norms
 
 from sslcore.estimators.base import SemiSupervisedClassifier
 from sslcore.estimators.class_mass import ClassMass, class_weights, wanted_shares, weigh
@@ -14,7 +16,7 @@ from sslcore.maths.anchors import anchor_solution, anchor_weights, choose_anchor
 from sslcore.numerics.nodes import Nodes
 from sslcore.numerics.row_sums import normalize_rows
 from sslcore.numerics.search import copy_from_nearest, search_for
-from sslcore.types import Features, Labels, Seed
+from sslcore.types import Features, Labels, Matrix, Seed
 
 MAX_ANCHORS = 20_000
 
@@ -107,7 +109,9 @@ class AnchorPropagation(SemiSupervisedClassifier):
         nodes = Nodes(X if self.scaler_ is None else self.scaler_.transform(X), self.metric)
         n = len(nodes.row)
         m = min(self.n_anchors or int(np.clip(n // 4, 30, 1_000)), n)
-        anchors = choose_anchors(nodes.points, m, draw_seed(self.random_state))
+        anchors = _on_the_sphere(
+            choose_anchors(nodes.points, m, draw_seed(self.random_state)), nodes
+        )
         self._frame, self._search = nodes.frame, search_for(anchors, exact=True)
         self.anchors_ = nodes.frame.restore(anchors)
         if self.scaler_ is not None:
@@ -149,3 +153,16 @@ class AnchorPropagation(SemiSupervisedClassifier):
             Training rows or new ones.
         """
         return weigh(self.anchor_weights(X) @ self.anchor_distributions_, self.class_weights_)
+
+
+def _on_the_sphere(anchors: Matrix, nodes: Nodes) -> Matrix:
+    """If the rows share one length, as tf-idf rows and embeddings do, give the anchors that length.
+
+    A mean of many such rows is short, and so would be every row's nearest anchor.
+    """
+    lengths = row_norms(nodes.frame.restore(nodes.points[:: 1 + len(nodes.row) // 200]))
+    short, usual, long = np.quantile(lengths, [0.1, 0.5, 0.9])
+    # Measured against the data's own extent, since any rows far from the origin have like lengths.
+    if long - short >= 0.01 * nodes.frame.unit:
+        return anchors
+    return nodes.frame.place(usual * normalize(nodes.frame.restore(anchors)))

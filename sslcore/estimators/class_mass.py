@@ -83,11 +83,11 @@ def _choose(F: np.ndarray, node: np.ndarray, codes: np.ndarray, around: Around) 
     # The argmax stands if it follows clear gaps in the graph, or if the rows are too few to judge.
     if (cut < 0.05 and dissent < 0.05) or len(judged) < 5 * C:
         return best
-    # These factors did best on some thirty data sets. The argmax has a head start of 0.02.
-    least = cut + dissent / 2 + surprise / 40 - 0.02
+    # The argmax has a head start, and a longer one where only a few classes' cuts can judge it.
+    head_start = max(0.02, 0.06 / (C - 1)) if _about_equal(counts) else 0.02
+    least = _cost(cut, dissent, surprise) - head_start
     for weights in _candidates(F[pool], counts):
-        cut, dissent, surprise = faults(weights)
-        if (cost := cut + dissent / 2 + surprise / 40) < least - 1e-9:
+        if (cost := _cost(*faults(weights))) < least - 1e-9:
             best, least = weights, cost
     return best
 
@@ -117,6 +117,16 @@ def likely_shares(counts: np.ndarray) -> np.ndarray:
     return trust * counts / counts.sum() + (1 - trust) / len(counts)
 
 
+def _about_equal(counts: np.ndarray) -> bool:
+    """Equal counts may have been chosen so, and then they say nothing of the classes' sizes."""
+    return bool(np.ptp(likely_shares(counts)) == 0)
+
+
+def _cost(cut: float, dissent: float, surprise: float) -> float:
+    """Add up the three faults. The factors were fitted to 25 real and synthetic data sets."""
+    return cut + dissent / 2 + surprise / 40
+
+
 def _cut(M: np.ndarray) -> float:
     """Return the share of a class's edges that leave it, over that share under random classes.
 
@@ -136,11 +146,8 @@ def _dissent(votes: np.ndarray, labels: np.ndarray) -> float:
 
 
 def _surprise(counts: np.ndarray, shares: np.ndarray) -> float:
-    """Return how many standard errors the labels' counts are from these shares, by the G-test.
-
-    Counts that are about equal may have been chosen so, and then say nothing of the shares.
-    """
-    if np.ptp(likely_shares(counts)) == 0:
+    """Return how many standard errors the labels' counts are from these shares, by the G-test."""
+    if _about_equal(counts):
         return 0.0
     G = 2 * counts @ np.log(counts / counts.sum() / shares)
     return float(np.sqrt(max(G / (len(counts) - 1) - 1, 0)))

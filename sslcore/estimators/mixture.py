@@ -10,14 +10,15 @@ from tqdm import tqdm
 
 from sslcore.estimators.base import SemiSupervisedClassifier
 from sslcore.estimators.validation import check_choice, check_number
+from sslcore.inputs.rows import used_columns
 from sslcore.inputs.scaling import needed_scaler
 from sslcore.maths import mixtures
 from sslcore.maths.selection import most_probable
-from sslcore.numerics.gaussians import MATRICES, Rows
+from sslcore.numerics.gaussians import MATRICES, SCALARS, Rows
 from sslcore.numerics.moments import center_of, column_moments, shifted
 from sslcore.types import Features, Labels, Matrix, Seed
 
-KINDS = ("auto", "spherical", "diag", "tied", "full")
+KINDS = ("auto", "isotropic", "spherical", "diag", "tied", "full")
 MAX_COVARIANCE_ENTRIES = 25_000_000
 MAX_DENSE_ENTRIES = 100_000_000
 
@@ -41,10 +42,11 @@ class MixtureEM(SemiSupervisedClassifier):
 
     Parameters
     ----------
-    covariance_type : {"auto", "spherical", "diag", "tied", "full"}
-        A variance per component, a variance per component and feature, one matrix for all
-        components, or a matrix each. "auto" is "tied" given ten rows per feature and at most
-        500 features, and "spherical" otherwise.
+    covariance_type : {"auto", "isotropic", "spherical", "diag", "tied", "full"}
+        One variance in all, one for each component, one for each component and feature, one
+        matrix in all, or a matrix each. "auto" is "isotropic" above 500 features, else "tied"
+        given ten rows per feature, else "spherical". It also leaves out the empty columns of a
+        sparse X if they are the majority, as in hashed text.
     n_components : int
         The number of Gaussians for each class.
     unlabeled_weight : float or "auto"
@@ -58,8 +60,8 @@ class MixtureEM(SemiSupervisedClassifier):
     rescale : bool
         Whether to draw in wild values, and even out the columns if some would drown the others.
     n_init : int
-        The number of random starts, if `n_components` > 1. The best objective wins, or the first
-        of equal ones.
+        The number of random starts, if `n_components` > 1. The first whose objective is within
+        `tol` of the best wins.
     max_iter : int
         The greatest number of EM steps.
     tol : float
@@ -132,6 +134,7 @@ class MixtureEM(SemiSupervisedClassifier):
         used = slice(None) if weight else codes >= 0
         self._choose_kind(X, len(codes))  # refuse one that is too large before the work
         self.scaler_ = needed_scaler(X[used], codes[used]) if self.rescale else None
+        self._columns = used_columns(X) if self.covariance_type == "auto" else None
         X = self._prepare(X)
         self.center_ = center_of(X)
         X = shifted(X, self.center_)
@@ -146,7 +149,12 @@ class MixtureEM(SemiSupervisedClassifier):
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
 
         self.mixture_, self.unlabeled_weight_ = fit.model, weight
-        self.means_ = (fit.model.means + self.center_) * getattr(self.scaler_, "scale_", 1)
+        self.means_ = np.zeros((len(fit.model.means), self.n_features_in_))
+        self.means_[:, slice(None) if self._columns is None else self._columns] = (
+            fit.model.means + self.center_
+        )
+        if self.scaler_ is not None:
+            self.means_ = self.scaler_.inverse_transform(self.means_)
         self.history_, self.n_iter_ = np.array(fit.history), len(fit.history)
         guesses = self._classify(fit, X)
         self.transduction_ = self.classes_[np.where(codes < 0, guesses, codes)]
@@ -207,7 +215,8 @@ class MixtureEM(SemiSupervisedClassifier):
     def _choose_kind(self, X: Matrix, n: int) -> str:
         p, kind = X.shape[1], self.covariance_type
         if kind == "auto":
-            return "tied" if p <= min(n / 10, 500) else "spherical"
+            # Over very many columns, a slightly larger variance would outweigh any mean.
+            return "isotropic" if p > 500 else "tied" if p <= n / 10 else "spherical"
         matrices = {"tied": 1, "full": len(self.classes_) * self.n_components}.get(kind, 0)
         if matrices * p**2 > MAX_COVARIANCE_ENTRIES:
             raise ValueError(
@@ -218,8 +227,9 @@ class MixtureEM(SemiSupervisedClassifier):
         return kind
 
     def _prepare(self, X: Matrix) -> Matrix:
-        """Rescale X, and make it dense if full covariances need that."""
+        """Rescale X, drop the columns left out, and make it dense if full covariances need that."""
         X = X if self.scaler_ is None else self.scaler_.transform(X)
+        X = X if self._columns is None else X[:, self._columns]
         if self.covariance_type != "full" or isinstance(X, np.ndarray):
             return X
         if X.shape[0] * X.shape[1] > MAX_DENSE_ENTRIES:
@@ -261,14 +271,13 @@ class MixtureEM(SemiSupervisedClassifier):
             ]
         # A rich covariance can absorb a poor first split and never leave it. So it also starts
         # from the spherical solution, which has no such freedom.
-        fits = [
-            climb(mixtures.nearest_mean(X, R, allowed, unbiased=True), "spherical") for R in seeds
-        ]
-        if kind != "spherical":
-            seeds += [mixtures.e_step(f.model, Rows(X, "spherical"), allowed)[0] for f in fits]
+        simple = kind if kind in SCALARS else "spherical"
+        fits = [climb(mixtures.nearest_mean(X, R, allowed, unbiased=True), simple) for R in seeds]
+        if kind != simple:
+            seeds += [mixtures.e_step(f.model, Rows(X, simple), allowed)[0] for f in fits]
             fits = [climb(R, kind) for R in seeds]
         best = max(fit.history[-1] for fit in fits)
-        return next(fit for fit in fits if fit.history[-1] >= best - 1e-9)
+        return next(fit for fit in fits if fit.history[-1] >= best - max(self.tol, 1e-9))
 
 
 def _mean_recall(truth: np.ndarray, guesses: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.metrics import euclidean_distances
 from sklearn.utils import check_array
 
-from sslcore.numerics.columns import clump_spreads, column_extremes, fences, spreads
+from sslcore.numerics.columns import clump_spreads, column_extremes, edges, fences, spreads
 from sslcore.numerics.moments import column_moments
 from sslcore.types import Matrix
 
@@ -23,7 +23,7 @@ JUDGES = 300  # the labeled rows that compare two scalings
 class Scaler(TransformerMixin, BaseEstimator):
     """Keep one wild value, or one column in other units, from deciding every distance.
 
-    1. A wild value, far beyond the rest of its column, is drawn in to the column's edge.
+    1. A wild value, far beyond the rest of its column, is drawn in to just outside the rest.
     2. If some columns would drown the others, all are brought to the same spread. Otherwise they
        keep their proportions, since equal spreads would shrink the very directions in which
        clusters lie apart. The labels overrule either choice if they clearly favour the other.
@@ -50,7 +50,7 @@ class Scaler(TransformerMixin, BaseEstimator):
     --------
     >>> from sslcore.inputs.scaling import Scaler
     >>> Scaler(unit=None).fit_transform([[1.0], [2.0], [3.0], [4.0], [-9999.0]]).ravel()
-    array([1., 2., 3., 4., 1.])
+    array([1., 2., 3., 4., 0.])
     """
 
     def __init__(self, unit: str | None = "column", equalize: bool | str = "auto") -> None:
@@ -75,9 +75,9 @@ class Scaler(TransformerMixin, BaseEstimator):
         low, high = fences(S, *_class_middles(dense(judges), codes[judges]))
         if sparse.issparse(X):  # zeros are not stored, so they cannot move
             low, high = np.minimum(low, 0), np.maximum(high, 0)
-        tame = (low <= S) & (high >= S)
-        low = np.where(least[columns] < low, S.min(axis=0, where=tame, initial=np.inf), -np.inf)
-        high = np.where(most[columns] > high, S.max(axis=0, where=tame, initial=-np.inf), np.inf)
+        wild_low, wild_high = least[columns] < low, most[columns] > high
+        low, high = edges(S, low, high)
+        low, high = np.where(wild_low, low, -np.inf), np.where(wild_high, high, np.inf)
         self.low_, self.high_ = np.full(p, -np.inf), np.full(p, np.inf)
         self.low_[columns], self.high_[columns] = low, high
 

@@ -19,8 +19,8 @@ from sslcore.types import Matrix
 class Mixture(NamedTuple):
     """K Gaussians: their weights π, (K,), their means μ, (K, p), and their covariances Σ.
 
-    The covariances are (K, p, p) if `kind` is "full", (1, p, p) if "tied", (K, p) if "diag" and
-    (K, 1) if "spherical".
+    The covariances are (K, p, p) if `kind` is "full", (1, p, p) if "tied", (K, p) if "diag",
+    (K, 1) if "spherical" and (1, 1) if "isotropic".
     """
 
     kind: str
@@ -96,7 +96,7 @@ def nearest_mean(
 ) -> np.ndarray:
     """Take one k-means step: give each row to the nearest allowed mean of R's groups.
 
-    The mean of N rows is itself off by a squared distance of s²/N, where s² is their scatter.
+    The mean of N rows is itself off by a squared distance of s²/N, where s² is their variance.
     With many columns that would hand every row to the largest group; `unbiased` subtracts it.
     Of means that are equally near but for rounding, the first wins.
     """
@@ -104,8 +104,9 @@ def nearest_mean(
     means = R @ X / N[:, None]
     lengths = row_norms(means, squared=True)
     if unbiased:
-        scatter = (R @ row_norms(X, squared=True) - N * lengths).sum()
-        lengths = lengths - scatter / max(N.sum() - len(N), 1) / np.maximum(N, 1)
+        scatter, spare = R @ row_norms(X, squared=True) - N * lengths, np.maximum(N.round() - 1, 0)
+        pooled = scatter.sum() / max(spare.sum(), 1)  # for a group of one row
+        lengths -= np.where(spare > 0, scatter / np.maximum(spare, 1), pooled) / (spare + 1)
     closeness = means @ X.T - lengths[:, None] / 2
     rounding = 1e-12 * abs(closeness).max(axis=0)
     closeness = np.where(allowed, closeness, -np.inf)
@@ -126,6 +127,7 @@ def seed_components(
     for c in dict.fromkeys(codes[codes >= 0]):  # by first label, so class names do not matter
         rows = np.flatnonzero(member[c] if member[c].sum() >= per_class else nearby[c])
         rows = np.resize(rows, max(len(rows), per_class))
-        seeds = kmeans_plusplus(X[rows], per_class, random_state=rng)[1]
+        # One trial for each seed: between several, rounding would break the ties.
+        seeds = kmeans_plusplus(X[rows], per_class, random_state=rng, n_local_trials=1)[1]
         R[c, np.arange(per_class), rows[seeds]] = 1
     return R.reshape(-1, len(codes))

@@ -26,7 +26,7 @@ def fences(S: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray
 
     >>> S = np.array([[-9999.0], [-9999], [1], [2], [3], [4]])
     >>> fences(S, S[3], S[3])
-    (array([-5.]), array([9.]))
+    (array([-20.]), array([24.]))
     """
     steps = np.diff(S, axis=0, prepend=S[:1])
     rank = np.cumsum(steps > 0, axis=0, dtype=np.int32)
@@ -43,7 +43,22 @@ def fences(S: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray
     # One that is mostly a single value, such as a pixel at the border, is as wide as the others.
     typical = np.median(width[width > 0]) if width.any() else np.inf
     width = np.where(usual > 0.5, np.maximum(width, typical), width)
-    return low - REACH * width, high + REACH * width
+    reach = REACH * (1 + 10 / np.maximum(last, 1))  # a few values say little of what is ordinary
+    return low - reach * width, high + reach * width
+
+
+def edges(S: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places one average step beyond each column's values between these fences.
+
+    >>> edges(np.array([[-9999.0], [1], [2], [3]]), np.array([-5]), np.array([9]))
+    (array([0.]), array([4.]))
+    """
+    tame = (low <= S) & (high >= S)
+    least = S.min(axis=0, where=tame, initial=np.inf)
+    most = S.max(axis=0, where=tame, initial=-np.inf)
+    steps = np.sum((S[1:] > S[:-1]) & tame[1:] & tame[:-1], axis=0)
+    step = (most - least) / np.maximum(steps, 1)
+    return least - step, most + step
 
 
 def spreads(S: np.ndarray) -> np.ndarray:

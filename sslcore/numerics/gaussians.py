@@ -1,7 +1,7 @@
 """The densities and scatter of K Gaussians, computed without centring X, so that it stays sparse.
 
-Covariances are (K, p, p) if the kind is "full", (1, p, p) if "tied", (K, p) if "diag" and (K, 1)
-if "spherical". Arrays over components and rows are (K, n).
+Covariances are (K, p, p) if the kind is "full", (1, p, p) if "tied", (K, p) if "diag", (K, 1) if
+"spherical" and (1, 1) if "isotropic". Arrays over components and rows are (K, n).
 """
 
 from functools import cached_property
@@ -12,6 +12,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 from sslcore.types import Matrix
 
 MATRICES = ("full", "tied")
+SCALARS = ("spherical", "isotropic")
 
 
 class Rows:
@@ -56,14 +57,18 @@ class Rows:
             S = np.array([((X - m).T * r) @ (X - m) for m, r in zip(means, R, strict=True)])
             return S, N[:, :, None]
         if self.kind == "tied":
-            return (self._gram - (N * means).T @ means)[None], N.sum()
-        return np.maximum(R @ self._squares - N * self._square(means), 0), N
+            # The total scatter less that between the means, both about the mean of all rows.
+            center, total = self._center, np.sum(self.weights)
+            between = (N * (means - center)).T @ (means - center)
+            return (self._gram - total * np.outer(center, center) - between)[None], N.sum()
+        S = np.maximum(R @ self._squares - N * self._square(means), 0)
+        return (S.sum(keepdims=True), N.sum()) if self.kind == "isotropic" else (S, N)
 
     def shaped(self, variances: np.ndarray) -> np.ndarray:
         """Return diag(variances) in the shape of one covariance."""
         if self.kind in MATRICES:
             return np.diag(variances)
-        return variances.mean(keepdims=True) if self.kind == "spherical" else variances
+        return variances.mean(keepdims=True) if self.kind in SCALARS else variances
 
     def misfit(self, covariances: np.ndarray, target: np.ndarray) -> float:
         """Return the sum of log det Σ + tr(Σ⁻¹ target), which is least where every Σ = target."""
@@ -74,11 +79,15 @@ class Rows:
         return float(self.X.shape[1] * each.mean(axis=1).sum())
 
     def _square(self, A: Matrix) -> Matrix:
-        return (A * A).mean(axis=1)[:, None] if self.kind == "spherical" else A * A
+        return (A * A).mean(axis=1)[:, None] if self.kind in SCALARS else A * A
 
     @cached_property
     def _squares(self) -> Matrix:
         return self._square(self.X)
+
+    @cached_property
+    def _center(self) -> np.ndarray:
+        return self.weights @ self.X / np.sum(self.weights)
 
     @cached_property
     def _gram(self) -> np.ndarray:

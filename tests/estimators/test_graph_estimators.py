@@ -69,6 +69,7 @@ def test_a_directed_precomputed_graph_is_symmetrised_and_left_unchanged(Model):
         assert_array_equal(scaled.transduction_, model.transduction_)
 
 
+@pytest.mark.slow
 @each_graph
 @pytest.mark.filterwarnings("ignore")  # the checks feed noise
 def test_scikit_learn_checks_on_a_precomputed_graph(Model):
@@ -204,6 +205,7 @@ def test_running_out_of_steps_warns_and_verbose_shows_progress(Model, capsys):
     assert "neighbours" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_100000_points_converge_in_little_memory_and_a_full_graph_is_refused():
     X, truth = moons(100_000)
     y = hide_labels(truth, 10)

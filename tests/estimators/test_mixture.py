@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse, stats
 from sklearn.datasets import load_wine, make_blobs, make_classification
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.mixture import GaussianMixture
 
 from sslcore import MixtureEM
@@ -20,12 +21,12 @@ def blobs(seed=0):
 def matrices(model):
     kind, _, means, covariances = model.mixture_
     K, p = means.shape
-    if kind in ("spherical", "diag"):
+    if kind in ("isotropic", "spherical", "diag"):
         covariances = covariances[:, :, None] * np.eye(p)
     return np.broadcast_to(covariances, (K, p, p))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["isotropic", *KINDS])
 def test_probabilities_and_objective_agree_with_scipy_densities(kind):
     X, y = blobs()
     model = MixtureEM(kind, unlabeled_weight=0.3, shrinkage=1e-9).fit(X, y)
@@ -47,14 +48,16 @@ def test_with_a_large_pool_it_finds_scikit_learns_unsupervised_mixture(kind):
     assert_allclose(model.mixture_.covariances.ravel(), peer.covariances_.ravel(), atol=0.005)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("n_components", [1, 2])
+@pytest.mark.parametrize("kind", ["isotropic", *KINDS])
+@pytest.mark.parametrize("n_components", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_the_objective_never_falls(kind, n_components):
-    history = MixtureEM(kind, n_components=n_components, tol=1e-8).fit(*blobs(1)).history_
+    model = MixtureEM(kind, n_components=n_components, unlabeled_weight=1, tol=1e-8)
+    history = model.fit(*blobs(1)).history_
     assert len(history) > 2
     assert np.diff(history).min() > -1e-12
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_sparse_input_a_far_origin_and_class_names_change_nothing(kind):
     X, y = blobs(2)
@@ -128,7 +131,7 @@ def test_identical_rows_and_constant_columns_stay_finite(kind):
 def test_wide_sparse_input_works_by_default_and_is_refused_a_matrix():
     X = sparse.random_array((60, 200_000), density=1e-4, rng=0, format="csr")
     y = hide_labels(np.arange(60) % 2, 5)
-    assert MixtureEM().fit(X, y).mixture_.kind == "spherical"
+    assert MixtureEM().fit(X, y).mixture_.kind == "isotropic"
     with pytest.raises(ValueError, match="200,000 features.*'diag'"):
         MixtureEM("tied").fit(X, y)
 
@@ -150,3 +153,32 @@ def test_running_out_of_steps_warns():
 def test_bad_parameters_are_named(bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
         MixtureEM(**bad).fit(*blobs())
+
+
+@pytest.mark.filterwarnings("error")
+def test_converging_on_the_last_step_does_not_warn():
+    steps = MixtureEM("spherical", unlabeled_weight=1).fit(*blobs()).n_iter_
+    assert MixtureEM("spherical", unlabeled_weight=1, max_iter=steps).fit(*blobs()).n_iter_ == steps
+
+
+def test_the_default_drops_a_pool_that_hurts_and_keeps_one_that_helps():
+    rng, truth = np.random.default_rng(0), np.arange(1_000) % 2
+    X, y = rng.normal(size=(1_000, 6)) + 1.6 * truth[:, None], hide_labels(truth, 20)
+    assert MixtureEM().fit(X, y).unlabeled_weight_ == 1
+    X = np.exp(1.5 * X)
+    default, textbook = MixtureEM().fit(X, y), MixtureEM(unlabeled_weight=1).fit(X, y)
+    assert default.unlabeled_weight_ == 0
+    assert default.score(X, truth) > 0.78 > 0.7 > textbook.score(X, truth)
+
+
+@pytest.mark.parametrize("width", [2_000, 200_000], ids=["words", "hashed"])
+def test_a_small_class_of_texts_is_not_swallowed(width):
+    truth, scores = (np.arange(600) % 8 == 0).astype(int), []
+    for rng in map(np.random.default_rng, range(5)):
+        topics = 0.6 / 2_000 + 0.4 * rng.dirichlet(np.full(2_000, 0.05), 2)
+        X = sparse.csr_array(rng.multinomial(15, topics[truth]))
+        X.resize(600, width)
+        model = MixtureEM().fit(X, np.where(np.arange(600) < 40, truth, -1))
+        scores.append(balanced_accuracy_score(truth, model.transduction_))
+    assert np.mean(scores) > 0.85
+    assert model.means_.shape == (2, width)

@@ -1,6 +1,5 @@
 """Two kinds of check in a chapter: a guard on its prose, and a question for its reader."""
 
-import os
 from collections.abc import Mapping
 from inspect import cleandoc
 from string import ascii_uppercase
@@ -8,17 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from sslcore.presentation.prose import say
-from sslcore.presentation.style import STATIC
-
-#: Set this environment variable to 1 to make a failed `expect` raise, or to 0 to make it a note.
-STRICT = "SSLCORE_STRICT"
-
-
-def is_strict() -> bool:
-    """Whether the book's tools or pytest started this kernel, and not a reader."""
-    if STRICT in os.environ:
-        return os.environ[STRICT] == "1"
-    return STATIC in os.environ or "PYTEST_CURRENT_TEST" in os.environ
+from sslcore.presentation.style import is_strict
 
 
 def expect(condition: bool | np.bool_, claim: str) -> None:

@@ -2,10 +2,14 @@
 
 import re
 from inspect import cleandoc
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from IPython.display import display
+
+from sslcore.links import without_dead_links
+from sslcore.presentation.style import is_strict
 
 
 def say(markdown: str) -> None:
@@ -22,6 +26,8 @@ def say(markdown: str) -> None:
     >>> say(f"It is right on {0.772:.1%}.")  # doctest: +ELLIPSIS
     {...It is right on 77.2%...}
     """
+    if not is_strict():  # a downloaded notebook may be alone in its folder
+        markdown = without_dead_links(markdown, beside=[path.name for path in Path().iterdir()])
     display({"text/markdown": cleandoc(markdown)}, raw=True)
 
 

@@ -1,4 +1,4 @@
-"""The look that figures and explorers share, and which of their two forms is wanted."""
+"""The look that figures and explorers share, and for whom a chapter is being run."""
 
 import os
 
@@ -21,10 +21,20 @@ WRONG = "#e0243c"
 #: The book's build sets this environment variable to 1 in the kernels that it starts.
 STATIC = "SSLCORE_STATIC"
 
+#: Set this environment variable to 1 to make a failed `expect` raise, or to 0 to make it a note.
+STRICT = "SSLCORE_STRICT"
+
 
 def class_look(c: int) -> tuple[str, str]:
     """The colour and marker of class c. Past ten classes, they are paired anew."""
     return COLORS[c % len(COLORS)], MARKERS[(c + c // len(COLORS)) % len(MARKERS)]
+
+
+def is_strict() -> bool:
+    """Whether the book's tools or pytest started this kernel, and not a reader."""
+    if STRICT in os.environ:
+        return os.environ[STRICT] == "1"
+    return STATIC in os.environ or "PYTEST_CURRENT_TEST" in os.environ
 
 
 def is_static() -> bool:

@@ -10,9 +10,8 @@ import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from sslcore.presentation import checks, expect, quiz
-from sslcore.presentation.checks import STRICT
-from sslcore.presentation.style import STATIC
+from sslcore.presentation import checks, expect, prose, quiz
+from sslcore.presentation.style import STATIC, STRICT
 
 
 @pytest.fixture
@@ -52,6 +51,16 @@ def test_plain_nbval_fails_even_when_it_compares_no_output(tmp_path):
     command = [sys.executable, "-m", "pytest", "--nbval-lax", "--nbval-current-env"]
     done = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
     assert done.returncode == 1 and "no longer holds: it helps" in done.stdout
+
+
+def test_a_reader_is_shown_no_link_to_a_chapter_that_is_not_there(monkeypatch, tmp_path):
+    shown = []
+    monkeypatch.setattr(prose, "display", lambda data, raw: shown.append(data["text/markdown"]))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.ipynb").touch()
+    run_as(monkeypatch)
+    prose.say("[A](a.ipynb) and [B](b.ipynb)")
+    assert shown == ["[A](a.ipynb) and B"]
 
 
 def test_each_choice_opens_its_own_explanation(said):

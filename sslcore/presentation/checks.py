@@ -7,7 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from sslcore.presentation.prose import say
-from sslcore.presentation.style import is_strict
+from sslcore.presentation.style import STRICT, is_strict
 
 
 def expect(condition: bool | np.bool_, claim: str) -> None:
@@ -32,7 +32,10 @@ def expect(condition: bool | np.bool_, claim: str) -> None:
         return
     claim = " ".join(claim.split()).rstrip(".")
     if is_strict():
-        raise AssertionError(f"The text says this, but it no longer holds: {claim}.")
+        raise AssertionError(
+            f"The text says this, but it no longer holds: {claim}. "
+            f"Mend the text, or set {STRICT}=0 to get a note and run on."
+        )
     say(f"> **Your results differ.** The text says this, but it does not hold here: {claim}.")
 
 

@@ -17,8 +17,6 @@ IDLE_SCRIPT = re.compile(
     r"<script[^>]*\b(fontawesome|searchtools|language_data|searchindex)\.js[^>]*></script>"
 )
 EMBEDDED_PNG = re.compile(r"data:image/png;base64,([A-Za-z0-9+/=]+)")
-# "name : A description." with no type. It holds a full stop, or runs on to the next line.
-ONE_LINE_ENTRY = re.compile(r"^(\w[\w, ]*) : (.*\.(?: .*)?|.*(?=\n +[^A-Z ]))$", re.M)
 # |z|, F* and n_iter_, except in what the group matches: a doctest or `code`.
 ACCIDENTAL_MARKUP = re.compile(r"(>>>(?:.+\n?)+|`+[^`]+`+)|[|*]|_\b")
 
@@ -69,8 +67,8 @@ def save_figures(app: Sphinx, doctree: nodes.document, docname: str) -> None:
 
 
 def plain_docstring(app: Sphinx, what: str, name: str, obj: Any, options: Any, lines: list) -> None:
-    """Docstrings are written to be read in the source. Make them valid NumPy-style reST."""
-    text = ONE_LINE_ENTRY.sub(r"\1\n    \2", "\n".join(lines))
+    """Docstrings are written to be read in the source. Escape what reST would take for markup."""
+    text = "\n".join(lines)
     lines[:] = ACCIDENTAL_MARKUP.sub(lambda found: found[1] or f"\\{found[0]}", text).split("\n")
 
 

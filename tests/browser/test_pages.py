@@ -77,7 +77,8 @@ def test_page_from_a_server_on_a_dark_phone(open_page, served, name):
 
 def test_on_a_phone_wide_things_scroll_and_say_so(open_page):
     page = open_page("appendix-benchmark", viewport=PHONE, whole=False)
-    box = page.locator(".pst-scrollable-table-container").first
+    boxes = page.locator(".pst-scrollable-table-container").all()
+    box = max(boxes, key=lambda box: box.evaluate("box => box.scrollWidth"))
     box.scroll_into_view_if_needed()
     expect(box).to_have_attribute("data-more", "right")
     assert "Scroll" in box.evaluate("box => getComputedStyle(box, '::before').content")
@@ -170,7 +171,8 @@ def test_print_keeps_an_explorers_frame_and_drops_its_controls(open_page):
 
 
 def test_print_has_no_button_over_the_text(open_page):
-    page = open_page("05-graph-methods#takeaways", whole=False)
+    page = open_page("05-graph-methods#takeaways", viewport=PHONE, whole=False)
+    page.mouse.move(200, 400)
     page.mouse.wheel(0, -300)  # scrolling up brings the button out
     expect(page.locator("#pst-back-to-top")).to_be_visible()
     page.emulate_media(media="print")

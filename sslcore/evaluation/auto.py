@@ -124,20 +124,21 @@ class AutoClassifier(SemiSupervisedClassifier):
         """Fit the blend's members to all labels, and keep only what prediction needs."""
         members = [trial.candidate for trial in found.chosen.members]
         self._members = [member.fit(found.codes, np.empty(0, int))[0] for member in members]
-        self._slopes, self._log_shares = found.chosen.slopes, np.log(found.held.shares)
+        self._slopes = found.chosen.slopes
+        self._offset = found.chosen.offset + np.log(found.held.shares)
         self.comparison_, self.estimator_ = found.comparison, self._members[0].model
         self.uses_unlabeled_ = any(member.uses_unlabeled for member in members)
 
     def _suspects(self, found: Study) -> pd.DataFrame:
         codes = found.codes
         logits = np.full((len(codes), len(self.classes_)), np.nan)
-        logits[found.held.rows] = found.chosen.logits
+        logits[found.held.rows] = found.chosen.logits + np.log(found.held.shares)
         left = (codes >= 0) & np.isnan(logits[:, 0])  # labels that the verdict had no use for
         if left.any() and (folds := make_folds(codes, found.related, left, found.seed)):
             scores = [t.candidate.held_out_scores(codes, folds) for t in found.chosen.members]
-            logits[np.concatenate(folds)] = np.tensordot(self._slopes, scores, 1)
+            logits[np.concatenate(folds)] = np.tensordot(self._slopes, scores, 1) + self._offset
         rows = np.flatnonzero(codes >= 0)
-        P = softmax(logits[rows] + self._log_shares, axis=1)
+        P = softmax(logits[rows], axis=1)
         given = P[np.arange(len(rows)), codes[rows]]
         likelier = np.where(np.isnan(given), codes[rows], best_class(P))
         table = pd.DataFrame(
@@ -163,7 +164,7 @@ class AutoClassifier(SemiSupervisedClassifier):
 
     @config_context(transform_output="default")
     def _probabilities(self, X: Features) -> np.ndarray:
-        logits = np.tile(self._log_shares, (X.shape[0], 1))
+        logits = np.tile(self._offset, (X.shape[0], 1))
         for batch in gen_batches(len(logits), BATCH):
             rows = unnamed(take_rows(X, batch))
             prepared: dict[int, Features] = {}  # members share most of their steps

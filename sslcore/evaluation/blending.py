@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from sslcore.evaluation.candidates import Candidate
+from sslcore.evaluation.evidence import balanced_weights
 from sslcore.maths.losses import fit_temperature
 
 MEMBERS = 8
@@ -34,6 +35,7 @@ class Trial:
 
     candidate: Candidate
     temperature: float
+    lean: np.ndarray  # logits = (scores - lean) / temperature
     logits: np.ndarray
     loss: np.ndarray
 
@@ -43,10 +45,25 @@ def calibrate(candidate: Candidate, scores: np.ndarray, held: HeldOut) -> Trial:
 
     Until the labels say otherwise, a typical row's best class gets the logit 2.5 log C. That was
     about right on the benchmark's tuning sets with one label a class, where none can be held out.
+
+    A model that has learned a rare class's few rows by heart leans toward the common class on all
+    others. Its lean is its mean score along log(shares), with every class counted the same. Half
+    or all of that is taken off if the held-out labels become clearly likelier. Otherwise a
+    baseline would lose for its threshold alone, and the unlabeled rows would get the credit.
     """
-    guess = 1 / (2.5 * np.log(len(held.shares)))
-    T = fit_temperature(scores, held.truth, offset=np.log(held.shares), guess=guess)
-    return Trial(candidate, T, scores / T, held.log_loss(scores / T))
+    guess, prior = 1 / (2.5 * np.log(len(held.shares))), np.log(held.shares)
+    axis, lean, parts = prior - prior.mean(), np.zeros(len(prior)), [0.0]
+    if axis @ axis > 1e-12 and len(np.unique(held.truth)) > 1:
+        lean = axis * (balanced_weights(held.truth) @ scores @ axis) / (axis @ axis)
+        parts = [0.0, 0.5, 1.0]
+
+    def attempt(part: float) -> tuple[float, Trial]:
+        centred = scores - part * lean
+        T = fit_temperature(centred, held.truth, offset=prior, guess=guess)
+        trial = Trial(candidate, T, part * lean, centred / T, held.log_loss(centred / T))
+        return round(trial.loss.sum() + np.log(T / guess) ** 2 / 2 + part**2, 6), trial
+
+    return min(map(attempt, parts), key=lambda pair: pair[0])[1]
 
 
 @dataclass(frozen=True)
@@ -59,7 +76,8 @@ class Blend:
 
     members: list[Trial]
     weights: np.ndarray
-    slopes: np.ndarray  # what each member's scores are multiplied by
+    slopes: np.ndarray  # logits = offset + the sum over members of slope * scores
+    offset: np.ndarray
     logits: np.ndarray
 
 
@@ -85,7 +103,10 @@ def blend(trials: list[Trial], held: HeldOut) -> Blend:
     caution = 1 + 12 / (h * C) if h else 1.0
     order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
     slopes = weights / [trial.temperature for trial in trials] / caution
-    return Blend([trials[i] for i in order], weights[order], slopes[order], logits / caution)
+    offset = -slopes @ [trial.lean for trial in trials]
+    return Blend(
+        [trials[i] for i in order], weights[order], slopes[order], offset, logits / caution
+    )
 
 
 def _leading(merit: np.ndarray) -> np.ndarray:

@@ -19,7 +19,10 @@ def test_a_blend_recovers_known_probabilities_and_drops_noise():
     truth = (rng.random((len(P), 1)) > P.cumsum(axis=1)).sum(axis=1)
     found = blend(*trials_of([noise, signal], truth, shares))
     assert [member.candidate.method for member in found.members] == ["1"]
-    assert np.abs(softmax(found.slopes[0] * signal + np.log(shares), axis=1) - P).max() < 0.03
+    assert (
+        np.abs(softmax(found.slopes[0] * signal + found.offset + np.log(shares), axis=1) - P).max()
+        < 0.03
+    )
 
 
 def test_picking_the_best_of_many_useless_models_does_not_flatter_the_blend():
@@ -30,3 +33,10 @@ def test_picking_the_best_of_many_useless_models_does_not_flatter_the_blend():
         blended.append(np.mean(blend(trials, held).logits.argmax(axis=1) == truth))
     assert np.mean(best) > 0.62
     assert np.mean(blended) == pytest.approx(0.5, abs=0.07)
+
+
+def test_a_model_that_ranks_well_but_always_says_common_is_moved_to_a_fair_threshold():
+    truth = np.repeat([0, 1], [90, 10])
+    margin = -1 + 0.3 * truth + np.random.default_rng(0).normal(0, 0.05, 100)
+    (trial,), _ = trials_of([np.c_[-margin, margin]], truth, [0.9, 0.1])
+    assert np.all(margin < 0) and np.mean(trial.logits.argmax(axis=1) == truth) > 0.97

@@ -161,7 +161,7 @@ def _drowning(spread: np.ndarray, quantile: float) -> float:
 def _gain(X: Matrix, scale: np.ndarray, codes: np.ndarray) -> Gain:
     """Return how much nearer labeled rows are to their own class in X / scale, and its error."""
     size = np.bincount(codes)[codes]
-    if np.count_nonzero(size > 1) < 4:
+    if np.count_nonzero(size > 1) < 6:  # fewer would often agree by chance
         return 0.0, 0.0
     scaled = _with_values(X, X.data / scale[X.indices]) if sparse.issparse(X) else X / scale
     gains = (_precisions(scaled, codes) - _precisions(X, codes))[size > 1]

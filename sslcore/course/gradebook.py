@@ -163,7 +163,7 @@ def _match(roll: Mapping[str, HandIn], rows: list[Row], site: str) -> dict[str, 
     """Each student's row, or a group's rows. A row that two students fit is given to neither."""
     by_id, by_shared, by_name, by_group = (defaultdict(list) for _ in range(4))
     for row in rows:
-        own = plain(row[SHEETS[site][1]])
+        own = plain(row[SHEETS[site][1]]).removesuffix(".0")
         by_id[re.sub(r"^\D+", "", own) if site == "Moodle" else own].append(row)
         for key in {plain(row.get(header, "")) for header in SHARED}:
             by_shared[key].append(row)

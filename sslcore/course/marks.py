@@ -48,7 +48,7 @@ class Marks:
         for student, hand_in in self.roll.items():
             for name in {student, hand_in.name, hand_in.email, *hand_in.aliases} - {""}:
                 self._spellings[plain(name)].add(student)
-            for name in [*hand_in.aliases, student]:
+            for name in {student, *hand_in.aliases}:
                 self._owners |= {_id(name, n): (student, n) for n in self.out_of}
         self._placed = [(row, self._place(row)) for row in self.rows]
 
@@ -256,6 +256,8 @@ def _is_mangled(written: str, found: str) -> bool:
     >>> _is_mangled("007", "7"), _is_mangled("123456789012", "1.23457E+11"), _is_mangled("12", "13")
     (True, True, False)
     """
+    if re.fullmatch(r"\d{1,3}([,.\s]\d{3})+", found):  # separators between thousands
+        return written == re.sub(r"\D", "", found)
     before, after = number(written), number(found)
     if before is not None and after is not None:
         return math.isclose(before, after, rel_tol=0.005 if "e" in found.lower() else 1e-14)

@@ -62,7 +62,8 @@ def _heading(renderer: Any, tokens: Any, i: int, options: Any, env: Any) -> str:
 
 def _reader(breaks: bool) -> MarkdownIt:
     reader = MarkdownIt("js-default", {"html": False, "breaks": breaks})
-    reader.use(dollarmath_plugin, renderer=_formula, allow_labels=False, double_inline=True)
+    options = {"allow_labels": False, "allow_digits": False, "double_inline": True}
+    reader.use(dollarmath_plugin, renderer=_formula, **options)  # "$5 and $6" is no formula
     reader.use(amsmath_plugin, renderer=lambda latex: _formula(latex, {"display_mode": True}))
     reader.add_render_rule("image", _picture)
     reader.add_render_rule("heading_open", _heading)

@@ -25,7 +25,7 @@ IMAGES = {
 TEXTS = (".txt", ".md", ".tex", ".py", ".html", ".htm")
 LONGEST = 50_000  # characters of one passage that are shown
 PICTURE = re.compile(
-    r"!\[(?P<alt>[^\]\n]{0,300})\]\(\s*<?(?P<target>(?:[^()<>\"]|\([^()]*\))+)>?(?:\s*\"[^\"]*\")?\)"
+    r"!\[(?P<alt>[^\]\n]{0,300})\]\(\s*<?(?P<target>(?:[^()<>\"]++|\([^()]*+\))++)>?(?:\s*\"[^\"]*\")?\)"
     r"|<img\b[^<>]*?\bsrc\s*=\s*(?P<quote>[\"'])(?P<source>[^\"'<>]+)(?P=quote)[^<>]*>",
     re.IGNORECASE,
 )

@@ -92,8 +92,11 @@ def _copy_documents(target: Path, result: Result, hand_in: HandIn) -> None:
     """The marking page links to PDFs and the like, which may lie deep inside an archive."""
     if wanted := {name for outcome in result.outcomes.values() for name in outcome.files}:
         for name, content in merge(hand_in.read()).items():
-            if str(name) in wanted:
-                folder.write(target / name, content)
+            if str(name) in wanted and (target / name).resolve().is_relative_to(target.resolve()):
+                try:
+                    folder.write(target / name, content)
+                except OSError as error:  # such as a name that this system does not allow
+                    warnings.warn(f"{error}. Open that file in submitted/.", stacklevel=2)
 
 
 def _overview(exercise: Exercise, results: Mapping[str, Result]) -> dict[str, Any]:

@@ -24,7 +24,8 @@ MOODLE = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?
 BLACKBOARD = re.compile(
     r"(?P<head>.+_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
-GRADESCOPE = "submission_metadata.yml"
+GRADESCOPE = "submission_metadata.yml"  # it says whose each of these is:
+SUBMISSION = re.compile(r"submission_\d+|\d+\.pdf")
 
 
 @dataclass(frozen=True)
@@ -44,15 +45,14 @@ class Piece:
 def recognise(nodes: Sequence[Node]) -> dict[str, list[Piece]]:
     """The pieces in the entries of one folder, by entry, for those that a site has named."""
     for node in nodes:
-        if node.name == GRADESCOPE:
+        if node.name == GRADESCOPE and any(SUBMISSION.fullmatch(other.name) for other in nodes):
             return _gradescope(node, nodes)
-    found = _canvas(nodes) | _blackboard(nodes) | _moodle(nodes)
-    return found | _moodle_worksheet([node for node in nodes if node.name not in found])
+    return _canvas(nodes) | _blackboard(nodes) | _moodle(nodes)
 
 
 def _inside(node: Node, name: str | None) -> list[Node]:
     """The student's own files in an entry, without the site's prefix."""
-    return [replace(node, name=name or node.name)]
+    return [replace(node, name=(name or "").lstrip(".") or node.name)]
 
 
 def _canvas(nodes: Sequence[Node]) -> dict[str, list[Piece]]:
@@ -86,17 +86,16 @@ def _moodle(nodes: Sequence[Node]) -> dict[str, list[Piece]]:
     }
 
 
-def _moodle_worksheet(nodes: Sequence[Node]) -> dict[str, list[Piece]]:
-    """Moodle's download does not say who was late. Its grading worksheet does."""
-    found = {}
-    for node in nodes:
-        if node.name.lower().endswith(".csv") and b"Identifier" in node.content()[:20]:
-            table = parse_table(node.content(), node.name, ["identifier", "status"])
-            found[node.name] = [
-                Piece("Moodle", re.sub(r"\D", "", row["identifier"]), late=" late" in row["status"])
-                for row in table.records()
-            ]
-    return found
+def worksheet(node: Node) -> list[Piece]:
+    """Who was late, if `node` is Moodle's grading worksheet. Its download does not say."""
+    try:
+        table = parse_table(node.content(), node.name, ["identifier", "status"])
+    except (ValueError, Ungradable):
+        return []
+    return [
+        Piece("Moodle", re.sub(r"\D", "", row["identifier"]), late=" late" in row["status"])
+        for row in table.records()
+    ]
 
 
 def _blackboard(nodes: Sequence[Node]) -> dict[str, list[Piece]]:
@@ -158,4 +157,7 @@ def _gradescope(metadata: Node, nodes: Sequence[Node]) -> dict[str, list[Piece]]
 
 
 def _text(node: Node) -> str:
-    return node.content().decode(errors="replace").replace("\r\n", "\n")
+    try:
+        return node.content().decode(errors="replace").replace("\r\n", "\n")
+    except Ungradable:  # a damaged receipt must not stop the class
+        return ""

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from sslcore.course.files import Files, Node, Ungradable, leaves, on_disk, read_files
-from sslcore.course.sites import Piece, recognise
+from sslcore.course.sites import Piece, recognise, worksheet
 
 DOWNLOAD = re.compile(r"(?<![a-z])(submissions|downloads?|export|gradebook|class)(?![a-z])", re.I)
 # What a student calls the parts or the versions of their own work. It is nobody's name.
@@ -71,14 +71,18 @@ def _pieces(nodes: Sequence[Node], *above: Node) -> Iterator[tuple[Piece, Sequen
     listed_only = named.keys() - {node.name for node in nodes}
     yield from ((piece, above) for entry in listed_only for piece in named[entry])
     for node in nodes:
-        place = (*above, node)
+        place, is_sheet = (*above, node), node.name.lower().endswith(".csv")
         if node.name in named:
             yield from ((piece, place) for piece in named[node.name])
+        elif is_sheet and (lateness := worksheet(node)):
+            yield from ((piece, place) for piece in lateness)
         elif _is_from_a_site(node):
             yield from _pieces(node.children(), *place)
         elif not above and (people := _people_in(node)):
             yield from _pieces(people, node)
-        elif node.listing or node.is_zip or ".ipynb" in node.name.lower() or not named:
+        elif (
+            node.listing or node.is_zip or ".ipynb" in node.name.lower() or not (named or is_sheet)
+        ):
             yield Piece("", node.stem, [node]), place
         else:
             warnings.warn(

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -96,12 +97,12 @@ def parse_table(
 
 def plain(text: str) -> str:
     """Text as it is compared: without case, and with single spaces."""
-    return " ".join(text.split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
 
 
 def number(text: str) -> float | None:
     """A number with a decimal point or a decimal comma; None for any other text."""
-    text = text.strip().removeprefix("'")
+    text = plain(text).removeprefix("'")
     is_number = re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", text)
     return float(text.replace(",", ".")) if is_number else None
 

@@ -151,6 +151,7 @@ def test_the_later_of_two_downloads_counts(essays, work):
     [
         (["ada_48_5_hw.ipynb", "bob_48_5_hw.ipynb"], ["ada_48_5_hw", "bob_48_5_hw"]),
         (["ada_2027_1_hw.ipynb", "bob_2027_1_hw.ipynb"], ["ada_2027_1_hw", "bob_2027_1_hw"]),
+        (["ada/hw.ipynb", "ada/submission_metadata.yml", "ada/Identifier.csv"], ["ada"]),
         (["ada/doejane_12345_67890_hw.ipynb"], ["ada"]),
         (["ada/draft/hw.ipynb", "ada/final/hw.ipynb", "ada/old/hw.ipynb"], ["ada"]),
         (["ada.zip/hw/v1/hw.ipynb", "ada.zip/hw/v2/hw.ipynb"], ["ada"]),

@@ -4,6 +4,7 @@ This contains accidents. It is not a sandbox: the code runs with the instructor'
 """
 
 import contextlib
+import itertools
 import json
 import logging
 import os
@@ -85,6 +86,7 @@ class Kernel:
         )
         self._child = manager.provisioner.process  # type: ignore[union-attr]
         self._process = psutil.Process(self._child.pid)
+        self._started: list[psutil.Process] = []
         self.alive = True
         verdict = self.run(f"{INSIDE}.prepare(get_ipython(), {str(self.sources.resolve())!r})")
         if verdict.status != PASSED:
@@ -134,7 +136,12 @@ class Kernel:
         """
         patience, ticks = PATIENCE * self.seconds, 0
         first = last = awake = self._usage()[0]
-        while not done.wait(TICK):
+        for look in itertools.count(1):
+            if done.wait(TICK):
+                return
+            if look % 4 == 0:  # finding them means reading the whole table of processes
+                with contextlib.suppress(psutil.Error):
+                    self._started = self._process.children(recursive=True)
             cpu, megabytes = self._usage()
             self.spent, last = self.spent + max(cpu - last, 0), max(cpu, last)
             ticks, awake = (0, cpu) if cpu - awake > IDLE * patience else (ticks + 1, awake)
@@ -159,8 +166,8 @@ class Kernel:
     def _usage(self) -> tuple[float, float]:
         """CPU seconds and resident megabytes, of the kernel and all that it has started."""
         cpu = resident = 0.0
-        with contextlib.suppress(psutil.Error):  # a process may end while we look
-            for process in [self._process, *self._process.children(recursive=True)]:
+        for process in [self._process, *self._started]:
+            with contextlib.suppress(psutil.Error):  # a process may have ended
                 cpu += sum(process.cpu_times()[:4])
                 resident += process.memory_info().rss
         return cpu, resident / 2**20

@@ -18,6 +18,8 @@ SELF_CHECK = re.compile(r"""^check\(["']([\w.-]+)["'][\w, ]*\)$""", re.MULTILINE
 LAYOUT = re.compile(
     r"# Exercises for .*|\*[^*]*\d points?\b[^*]*\*|Your answer may not call (`\w+`[,.] ?)+"
     r"|</?details>|<summary>\w+</summary>"
+    r"|(This notebook needs|Saved from the book|Complete each function|Grading repeats)\b"
+    r".*(self-checks|`|the project|not hold|not marked|the file)\."
 )
 CHECKER = re.compile(r"^(_checker = |exec\(.*, _checker\)$|check = _checker\[).*", re.MULTILINE)
 NOT_A_NOTEBOOK = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
@@ -102,6 +104,14 @@ def is_notebook(name: PurePosixPath) -> bool:
     return ".ipynb" in name.name.lower() and name.suffix.lower() not in (".html", ".pdf", ".py")
 
 
+def is_from_page(content: bytes) -> bool:
+    """Whether a notebook was saved from the book's page, where each exercise runs by itself."""
+    try:
+        return json.loads(content)["metadata"]["sslcore"]["saved_from"] == "page"
+    except NOT_A_NOTEBOOK:
+        return False
+
+
 def free_prose(content: bytes) -> str:
     """The text cells of a notebook that did not start as a handout."""
     try:
@@ -133,8 +143,10 @@ def _is_stub(source: str) -> bool:
 
 def _tag(cell: dict[str, Any], source: str) -> tuple[str, str]:
     """Editors drop or renew ids and metadata, so try each clue in turn."""
-    names = [str(cell.get("metadata", {}).get("nbgrader", {}).get("grade_id")), str(cell.get("id"))]
-    if tag := TAG.fullmatch(names[0]) or TAG.fullmatch(names[1]):
+    metadata = cell.get("metadata") or {}  # Colab keeps a cell's id in here
+    clues = metadata.get("nbgrader", {}).get("grade_id"), cell.get("id"), metadata.get("id")
+    names = [str(clue) for clue in clues]
+    for tag in filter(None, map(TAG.fullmatch, names)):
         return tag[1], tag[2]
     if heading := HEADING.match(source):
         return heading[1].replace(".", "-"), "statement"

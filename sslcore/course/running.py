@@ -117,6 +117,20 @@ def run_notebook(
     return verdicts
 
 
+def run_apart(
+    session: Session, cells: Sequence[Cell], exercises: Sequence[Exercise]
+) -> dict[str, Verdict]:
+    """As `run_notebook`, but what falls short is tried again without the other exercises' cells."""
+    verdicts = run_notebook(session, cells, exercises)
+    for exercise in (e for e in exercises if e.answer and verdicts[e.number].status != PASSED):
+        own = [cell for cell in cells if exercise.number in cell.owners]
+        fresh = Session(session.kernel, session.directory, session.budget)
+        alone = run_notebook(fresh, own, [exercise])[exercise.number]
+        if _is_better(alone, verdicts[exercise.number], is_rewritten=False):
+            verdicts[exercise.number] = alone
+    return verdicts
+
+
 def _stops(cells: Sequence[Cell], exercise: Exercise) -> set[int]:
     """Where to test: above the self-check, and below each of the exercise's cells after that."""
     own = [i for i, cell in enumerate(cells) if exercise.number in cell.owners]

@@ -23,9 +23,9 @@ from sslcore.course.checking import (
 from sslcore.course.exercise import Exercise
 from sslcore.course.files import Files, Ungradable
 from sslcore.course.kernel import PATIENCE, Kernel
-from sslcore.course.reading import Cell, defines, is_notebook
+from sslcore.course.reading import Cell, defines, is_from_page, is_notebook
 from sslcore.course.results import STALLED, UNAVAILABLE, Outcome, Result
-from sslcore.course.running import ABSENT, OUT_OF_TIME, PARKED, Session, run_notebook
+from sslcore.course.running import ABSENT, OUT_OF_TIME, PARKED, Session, run_apart, run_notebook
 
 DOUBTS = (BROKEN, MISSING_MODULE, UNAVAILABLE, STALLED, OUT_OF_TIME, PARKED)
 ELSEWHERE = "answer may be elsewhere"
@@ -61,7 +61,8 @@ def grade_files(
                 continue
             result.notes += notebook.notes
             session = Session(kernel, (copy / notebook.path).parent, budget)
-            verdicts = run_notebook(session, notebook.cells, section)
+            run = run_apart if is_from_page(files[notebook.path]) else run_notebook
+            verdicts = run(session, notebook.cells, section)
             for exercise in section:
                 result.outcomes[exercise.number] = (
                     _automatic(notebook, exercise, verdicts[exercise.number])

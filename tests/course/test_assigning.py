@@ -18,6 +18,7 @@ from sslcore.course.grading import grade
 from sslcore.course.notebooks import copy_chapters
 
 
+@pytest.mark.slow
 def test_handouts_have_every_stub_and_no_solution_or_test(tmp_path):
     assign(tmp_path, available())
     for exercise in map(load, available()):

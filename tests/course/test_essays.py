@@ -7,6 +7,7 @@ import pytest
 from bs4 import BeautifulSoup
 from hand_ins import PNG, cell_of, code, essay, feedback, hand_in, handout, table, text, zipped
 
+from sslcore.course.assigning import assign
 from sslcore.course.grading import grade
 from sslcore.course.markup import typeset
 
@@ -51,6 +52,14 @@ def test_an_essay_in_a_notebook_of_its_own_reaches_the_marker(essays, name):
     outcome, [row], _ = graded(essays, files)
     assert outcome.points is None
     assert row["answer"].count(WORDS) == 1
+
+
+def test_an_exercise_that_was_added_after_the_handout_is_no_zero(essays):
+    hand_in(essays, "ada", {"hw.ipynb": handout(essays, "48.1")})
+    assign(essays, ["48.1.1"])
+    outcomes = grade(essays)["ada"].outcomes
+    assert (outcomes["48.1.1"].points, outcomes["48.1.1"].status) == (None, "not in the notebook")
+    assert outcomes[NUMBER].points == 0
 
 
 def test_an_edited_handout_is_not_taken_for_an_answer(essays):

@@ -30,6 +30,7 @@ from hand_ins import (
 from sslcore.cli import main
 from sslcore.course.assigning import assign
 from sslcore.course.cells import answer_cells, cell_id, question_cells
+from sslcore.course.checking import judge
 from sslcore.course.exercise import available, load
 from sslcore.course.grading import grade
 
@@ -154,10 +155,12 @@ def awkward_class(course):
         if n.startswith("48.1.")
         for c in question_cells(load(n)) + answer_cells(load(n))
     ]
-    from_page = json.loads(json.dumps({"cells": whole}))
-    cell_of(from_page, GAP, "answer")["source"] = gap
+    from_page = json.loads(
+        json.dumps({"cells": whole, "metadata": {"sslcore": {"saved_from": "page"}}})
+    )
+    cell_of(from_page, GAP, "answer")["source"] = f"{gap}\nfloat = 0"
+    cell_of(from_page, DIP, "answer")["source"] = re.sub(r"(def .*)", r"\1\n    float(1)", dip)
     cell_of(from_page, "48.1.3", "answer")["source"] = "1 / 0"
-    cell_of(from_page, "48.1.4", "answer")["source"] = dip
     student("from the page", from_page)
 
     (course / "submitted" / "loose.ipynb").write_text(json.dumps(good))
@@ -339,6 +342,19 @@ def test_a_folder_marked_with_the_first_release_keeps_its_points_and_comments(re
             "A start.",
         ]
     assert not list(course.glob("grades-edited*"))
+
+
+def test_the_first_releases_exercises_still_accept_their_solutions(tmp_path):
+    """These are the ones whose tests call an estimator, which later releases may change."""
+    shutil.unpack_archive(HERE / "format-1-exercises.zip", tmp_path)
+    exercises = [load(path.stem, tmp_path) for path in tmp_path.glob("*.py")]
+    assert len(exercises) == 5
+    for exercise in exercises:
+        for mistake, is_right in [("", True), (exercise.wrong, False)]:
+            namespace = {}
+            exec(f"{exercise.given}\n{exercise.solution}\n{mistake}", namespace)
+            verdict = judge(exercise, namespace)
+            assert (verdict.status == "passed") == is_right, (exercise.number, verdict)
 
 
 def test_the_first_releases_handout_still_checks_itself(released, capsys):

@@ -13,6 +13,7 @@ from sslcore.course.grading import grade
 from sslcore.course.submission import students
 
 FIRST, SECOND = "48.1.5", "48.6.5"
+FORMS = ["unzipped", "in a folder", "both"]
 
 
 def canvas(a, b, old):
@@ -105,7 +106,9 @@ def work(essays):
     return essay(essays, "Latest."), essay(essays, "Second.", SECOND), essay(essays, "Earlier.")
 
 
-@pytest.mark.parametrize("form", ["zipped", "unzipped", "in a folder", "both"])
+@pytest.mark.parametrize(
+    "form", ["zipped", *(pytest.param(f, marks=pytest.mark.slow) for f in FORMS)]
+)
 @pytest.mark.parametrize("site", SITES)
 def test_from_a_download_to_a_filled_sheet(essays, work, site, form, tmp_path, capsys):
     (jane, rick, jo), sheet, encoding = SITES[site]

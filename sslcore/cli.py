@@ -56,7 +56,7 @@ def grade(args: argparse.Namespace) -> int:
     try:
         results = grading.grade(args.directory, **{name: getattr(args, name) for name in names})
     except KeyboardInterrupt:
-        print(f"Every grade and mark is kept. To finish: sslcore grade {args.directory}")
+        print(f"Finished grades and all marks are kept. To finish: sslcore grade {args.directory}")
         raise
     for student, result in results.items():
         print(f"{student:<24} {show(result.total):>5}  {result.summary()}")

@@ -10,6 +10,7 @@ from typing import Any
 
 from sslcore.course import folder
 from sslcore.course.classroom import Classroom
+from sslcore.course.results import NOT_YET
 from sslcore.course.submission import HandIn
 from sslcore.course.tables import Table, number, parse_table, plain, show
 
@@ -66,6 +67,9 @@ def export(
     """
     directory, sheet = Path(directory), Path(sheet)
     classroom = Classroom(directory, folder.read_record(directory).get("options", {}).get("due"))
+    statuses = {o.status for result in classroom.results.values() for o in result.outcomes.values()}
+    if NOT_YET in statuses:
+        raise ValueError(f"Some work is not graded as it stands. Run: sslcore grade {directory}")
     wanted = [headers for headers, _ in SHEETS.values()]
     table = parse_table(sheet.read_bytes(), sheet, *wanted, encoding=encoding)
     headers = [plain(header) for header in table.headers]

@@ -19,6 +19,7 @@ from sslcore.course import checking, judging
 from sslcore.course.checking import MISSING_MODULE, Verdict, VerdictReached
 from sslcore.course.results import UNAVAILABLE
 
+OURS = ("from sslcore.course.checking import require_pass", "__import__('importlib')")
 gaps: list[Verdict] = []  # what this notebook asked for and the grading machine lacks
 
 
@@ -57,6 +58,8 @@ class Excuses(ast.NodeTransformer):
     """Puts each statement of a cell under `excused`."""
 
     def visit_Module(self, cell: ast.Module) -> ast.Module:
+        if cell.body and ast.unparse(cell.body[0]).startswith(OURS):
+            return cell  # an excused error in the tests would count as a pass
         for i, statement in enumerate(cell.body):
             if getattr(statement, "module", "") != "__future__":
                 is_magic = isinstance(statement, ast.Expr) and any(

@@ -128,7 +128,7 @@ class Marks:
             exercise = owner[1]
         if len(students) == 1 and exercise in self.out_of:
             pair = min(students), exercise
-            if pair != owner:  # a row that was added, or copied and retyped
+            if owner not in (None, pair) or "-" not in row["id"]:  # copied and retyped, or added
                 row["id"] = ""
             if owner and owner[1] != exercise:
                 row["out of"] = ""

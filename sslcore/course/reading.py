@@ -76,7 +76,7 @@ def read_cells(content: bytes, exercises: Sequence[Exercise], given: frozenset[s
             rest = SELF_CHECK.sub("", CHECKER.sub("", source)).strip()
             own = own if rest and _squeezed(rest) not in lines else ""
         # We supply the stubs, the given code and the self-checks, but not the instructor's cells.
-        is_ours = part in ("answer", "check") or CHECKER.search(source)
+        is_ours = part in ("answer", "check") or bool(CHECKER.search(source))
         is_ours = is_ours or any(source == exercise.given for exercise in exercises)
         runs = kind == "code" and bool(own or not (is_ours or _is_stub(source)))
         outputs = [output for output in raw.get("outputs") or [] if isinstance(output, dict)]

@@ -200,6 +200,12 @@ def test_an_unfinished_total_and_an_excuse_are_left_alone(marked):
     assert filled(marked, sheet, unfinished=True)[0].endswith("ppoe,A,,0,\n")
 
 
+def test_work_that_changed_since_grading_is_not_exported(marked, work):
+    hand_in(marked, "jdoe", {"a.ipynb": work[2]})
+    with pytest.raises(ValueError, match="Run: sslcore grade"):
+        filled(marked, SITES[canvas][1].format("", ""))
+
+
 def test_the_column_and_the_scale_are_never_guessed(marked):
     sheet = SITES[canvas][1].format("", "").replace("HW1", "Essays")
     with pytest.raises(ValueError, match=r"--column.*\n  Quiz \(8\)\n  Essays \(9\)$"):

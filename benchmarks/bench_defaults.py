@@ -2,7 +2,8 @@
 
 Each set is run with ten draws of random labels, and ten of five labels a class. All methods get
 the same X: numbers in their own units, tf-idf rows, embeddings, or PubMed's graph, which only
-three of them can read. Scores are on the hidden rows. See `real` for the data.
+three of them can read. Scores are on the hidden rows. See `real` for the data. `AutoClassifier`,
+which chooses among methods, is measured on these sets by `bench_carry_over`.
 """
 
 import warnings
@@ -32,7 +33,6 @@ OURS = [
     "TransductiveSVM",
     "MixtureEM",
     "PseudoLabelNetwork",
-    "AutoClassifier",
 ]
 TEXTBOOK = [f"{name}, textbook" for name in GRAPHS]
 PEERS = [f"scikit-learn {name}" for name in ("LabelPropagation", "LabelSpreading", "SelfTraining")]

@@ -15,6 +15,7 @@ from sslcore.maths import margins
 from sslcore.maths.mixtures import nearest_mean
 from sslcore.maths.selection import most_probable
 from sslcore.numerics.balance import plausible_shares
+from sslcore.numerics.descent import few_bits
 from sslcore.numerics.landmarks import MAX_LANDMARKS, RBFFeatures
 from sslcore.numerics.moments import column_moments
 from sslcore.types import Features, Labels, Matrix
@@ -141,7 +142,9 @@ class TransductiveSVM(SemiSupervisedClassifier):
         if self.kernel == "rbf":
             self.feature_map_ = RBFFeatures(X, self.gamma, self.n_landmarks, self.random_state)
             X = self.feature_map_.transform(X)
-        self.C_ = 0.8 / _spread_within_classes(X, codes) if self.C == "scale" else float(self.C)
+        self.C_ = float(
+            few_bits(0.8 / _spread_within_classes(X, codes)) if self.C == "scale" else self.C
+        )
         self.history_ = self._search(X, codes, counts, shares)
         last = self._last = self.history_[-1]
         if not last.converged:
@@ -186,7 +189,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
     ) -> list[margins.Stage]:
         """Anneal from `shares` and, given leeway, from the supervised SVM's; keep the better."""
         C_star = self.C_ if self.C_star is None else self.C_star
-        schedule = C_star * np.geomspace(1, 1e-3, self.n_stages if C_star else 0)[::-1]
+        schedule = C_star * few_bits(np.geomspace(1, 1e-3, self.n_stages if C_star else 0))[::-1]
         band = None
         if np.ndim(self.balance) == 0 and self.balance and self.leeway and C_star:
             band = plausible_shares(counts, self.leeway)

@@ -140,7 +140,7 @@ def anneal(
     if not U.any():
         return
     exact = np.array([np.zeros(K), np.ones(K)] if shares is None or cccp else [shares, shares])
-    pinned = (U @ X / U.sum(), shares) if cccp and shares is not None else None
+    pinned = (X[U].mean(axis=0), shares) if cccp and shares is not None else None
     plan = [(C_star, exact, pinned) for C_star in schedule]
     if band is not None:
         plan.append((schedule[-1], band, None))

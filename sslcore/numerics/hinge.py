@@ -2,10 +2,9 @@
 
 import numpy as np
 from scipy.linalg import helmert
-from scipy.optimize import minimize
 
+from sslcore.numerics.descent import MAX_ORDERED, descend, dot, product
 from sslcore.numerics.moments import column_moments
-from sslcore.numerics.threads import one_blas_thread
 from sslcore.types import Matrix
 
 SMOOTHING = 0.2  # width of the hinge's rounded corner; it affects speed, not the answer
@@ -21,6 +20,8 @@ class HingeSolver:
 
     def __init__(self, X: Matrix, K: int, C: float) -> None:
         self.X, self.C = X, C
+        if isinstance(X, np.ndarray) and X.size <= MAX_ORDERED:
+            self.X = np.asfortranarray(X)  # both products then run along whole columns
         self.mean, self.variances = column_moments(X)
         self.corners = -helmert(K).T / np.sqrt(2)  # K classes, one unit apart in K - 1 dimensions
         self.W, self.b = np.zeros((K - 1, X.shape[1])), np.zeros(K - 1)
@@ -29,7 +30,7 @@ class HingeSolver:
 
     def scores(self) -> np.ndarray:
         """Return every class's score for every row of X."""
-        return np.dot(self.corners, self.W @ self.X.T + self.b[:, None])
+        return product(self.corners, product(self.W, self.X.T) + self.b[:, None])
 
     def start_from(self, other: "HingeSolver", rows: np.ndarray) -> None:
         """Take over the solution of a solver that saw only these rows."""
@@ -53,39 +54,39 @@ class HingeSolver:
         costs, old = weights[:, None] * ~own, self.multipliers[: len(weights)]
         targets = np.array([1.0, -1.0])[: len(weights), None, None]
         origin = pin[0] if pin else self.mean
-        level = 2 * pin[1] @ self.corners if pin else self.W @ origin + self.b
+        level = (self.W * origin).sum(axis=1) + self.b
+        if pin:
+            level = 2 * product(pin[1][None], self.corners)[0]
         # L-BFGS works on (w, score at the origin), each in units of its own curvature.
         total = costs.sum()
-        units = np.append(1 / self.C + total * self.variances, np.inf if pin else total) ** -0.5
+        units = 1 / np.sqrt(
+            np.append(1 / self.C + total * self.variances, np.inf if pin else total)
+        )
         start = np.column_stack([self.W, level])
 
         def move(theta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
             moved = start + theta.reshape(start.shape) * units
-            self.W, self.b = moved[:, :-1], moved[:, -1] - moved[:, :-1] @ origin
+            self.W, self.b = moved[:, :-1], moved[:, -1] - (moved[:, :-1] * origin).sum(axis=1)
             scores = self.scores()
             short = targets - scores.take(at_own) + scores
             return (
-                np.vdot(self.W, self.W) / (2 * self.C),
+                dot(self.W, self.W) / (2 * self.C),
                 short,
                 (old + short / SMOOTHING).clip(0, 1),
             )
 
         def value_and_gradient(theta: np.ndarray) -> tuple[float, np.ndarray]:
             penalty, short, new = move(theta)
-            loss = np.vdot(costs, new * short - SMOOTHING / 2 * (new - old) ** 2)
+            loss = dot(costs, new * short - SMOOTHING / 2 * (new - old) ** 2)
             push = (costs * new).sum(axis=0)
-            push = self.corners.T @ (push - own * push.sum(axis=0))
+            push = product(self.corners.T, push - own * push.sum(axis=0))
             net = push.sum(axis=1, keepdims=True)
-            gradient = np.hstack([self.W / self.C + push @ self.X - net * origin, net])
-            # Magnified, because L-BFGS-B's ftol is relative only for values above 1.
-            return 1e12 * (penalty + loss), 1e12 * (gradient * units).ravel()
+            gradient = np.hstack([self.W / self.C + product(push, self.X) - net * origin, net])
+            return penalty + loss, (gradient * units).ravel()
 
-        options = {"ftol": tol / 100 / 2.0 ** min(self.misses, 40), "gtol": 0, "maxcor": 5}
-        with one_blas_thread():
-            zero = np.zeros(start.size)
-            fit = minimize(value_and_gradient, zero, jac=True, method="L-BFGS-B", options=options)
-        penalty, short, old[:] = move(fit.x)
-        loss = np.vdot(costs, np.maximum(short, 0))
-        gap = (loss - np.vdot(costs, old * short)) / (penalty + loss)
+        ftol = tol / 100 / 2 ** min(self.misses, 40)
+        penalty, short, old[:] = move(descend(value_and_gradient, np.zeros(start.size), ftol))
+        loss = dot(costs, np.maximum(short, 0))
+        gap = (loss - dot(costs, old * short)) / (penalty + loss)
         self.misses = self.misses + 1 if gap > tol else 0
         return float(gap)

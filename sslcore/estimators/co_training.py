@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.utils import check_random_state
 
+from sslcore.estimators.rare_classes import shifted
 from sslcore.estimators.validation import check_choice
 from sslcore.estimators.wrapper import Wrapper
 from sslcore.inputs.learner import BaseLearner, read_fit_params
@@ -63,6 +64,9 @@ class CoTraining(Wrapper):
         The positions of their columns.
     round_labels_ : ndarray of shape (rounds + 1, 2, n)
         The labels that each learner trained on, as positions in `classes_`; -1 stands for none.
+    class_shifts_ : ndarray of shape (C,)
+        Added to the scores so that a rare class does not vanish; finding that out costs a second
+        fit. Zero if no class is starved, or if `estimator`, `threshold` or weights are given.
     history_ : dict of arrays
         For each round, the share of unlabeled rows in "disagreement", and the counts of
         `SelfTraining`, summed over both learners.
@@ -125,13 +129,13 @@ class CoTraining(Wrapper):
         self._check_options()
         check_choice("teacher", self.teacher, ("both", "other"))
         params = read_fit_params(X, sample_weight, params)
-        X, codes = self._check_fit(X, y, raw=self.estimator is not None)
+        rows, codes = self._check_fit(X, y, raw=self.estimator is not None)
         columns = getattr(self, "n_features_in_", None), getattr(self, "feature_names_in_", None)
         self.views_ = read_views(self.views, *columns)
         if self.estimator is None:
             self.views_ = [np.atleast_1d(view) for view in self.views_]
         rng = check_random_state(self.random_state)
-        views = [take_columns(X, view) for view in self.views_]
+        views = [take_columns(rows, view) for view in self.views_]
         learners = self._learners = [
             BaseLearner(estimator, view, codes, self.classes_, self.warm_start, rng)
             for estimator, view in zip(self._estimator_pair(), views, strict=True)
@@ -157,8 +161,10 @@ class CoTraining(Wrapper):
         self._run_rounds(fit_and_predict, np.stack([codes, codes]), U)
         self.history_["disagreement"] = np.array(disagreement)
         self.estimators_ = [learner.fitted for learner in learners]
-        codes[U] = most_probable(self._combine(logits))
-        self.transduction_ = self.classes_[codes]
+        final = codes.copy()
+        final[U] = most_probable(self._combine(logits))
+        self.transduction_ = self.classes_[final]
+        self._keep_rare_classes(X, codes, params)
         return self
 
     def predict_proba(self, X: Features) -> np.ndarray:
@@ -172,7 +178,7 @@ class CoTraining(Wrapper):
         X = self._check_predict(X, raw=self.estimator is not None)
         pairs = zip(self._learners, self.views_, strict=True)
         logits = [learner.logits(learner.prepare(take_columns(X, view))) for learner, view in pairs]
-        return self._combine(np.array(logits))
+        return shifted(self._combine(np.array(logits)), self.class_shifts_)
 
     def _combine(self, logits: np.ndarray) -> np.ndarray:
         """Multiply the views' probabilities. Each holds the class prior: divide it out once."""

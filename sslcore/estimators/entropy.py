@@ -10,6 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from tqdm import tqdm
 
 from sslcore.estimators.base import SemiSupervisedClassifier
+from sslcore.estimators.rare_classes import rare_class_shifts
 from sslcore.estimators.validation import check_choice, check_number
 from sslcore.inputs.coordinates import Coordinates
 from sslcore.maths.losses import entropy_descent, hard_labels, surrogate_objective
@@ -59,6 +60,9 @@ class EntropyMinimization(SemiSupervisedClassifier):
         The weights, in the units of X.
     intercept_ : ndarray of shape (C,)
         The logits of a row with no wild value are ``x @ coef_.T + intercept_``.
+    class_shifts_ : ndarray of shape (C,)
+        Added to the scores so that a rare class does not vanish; finding that out costs a second
+        fit. Zero if no class is starved, or if `unlabeled_weight` is given.
     history_ : dict of arrays
         For each step from the supervised fit on, the "objective" of Eq. 48.1 and the "surrogate"
         of Eq. 48.2 at its best labels, both with the penalty.
@@ -104,9 +108,9 @@ class EntropyMinimization(SemiSupervisedClassifier):
         check_choice("rescale", self.rescale, (True, False))
         check_number("max_iter", self.max_iter, 1, integer=True)
         check_number("tol", self.tol, 0, ends="(]")
-        X, codes = self._check_fit(X, y)
-        self._coordinates = Coordinates("column", self.rescale).fit(X, codes)
-        X, L = self._coordinates.transform(X), codes >= 0
+        rows, codes = self._check_fit(X, y)
+        self._coordinates = Coordinates("column", self.rescale).fit(rows, codes)
+        X, L = self._coordinates.transform(rows), codes >= 0
         l, u, n_classes = L.sum(), max((~L).sum(), 1), len(self.classes_)
 
         def shares(theta: np.ndarray) -> np.ndarray:
@@ -120,6 +124,10 @@ class EntropyMinimization(SemiSupervisedClassifier):
             if (shares(theta) >= floor).all():
                 break
 
+        self.class_shifts_ = np.zeros(n_classes)
+        if given is None:
+            self.class_shifts_ = rare_class_shifts(self, rows, codes, _logits(X, theta))
+        theta[:, -1] += self.class_shifts_
         self._theta, self.unlabeled_weight_ = theta, weight
         self.coef_, self.intercept_ = self._coordinates.original(theta[:, :-1], theta[:, -1])
         self.transduction_ = self.classes_[np.where(L, codes, most_probable(_logits(X, theta)))]

@@ -8,6 +8,7 @@ from tqdm import trange
 
 from sslcore.estimators.base import SemiSupervisedClassifier
 from sslcore.estimators.noisy_rows import NoisyRows
+from sslcore.estimators.rare_classes import rare_class_shifts, shifted
 from sslcore.estimators.validation import check_choice, check_number, draw_seed
 from sslcore.inputs.labels import UNLABELED
 from sslcore.maths.selection import most_probable
@@ -91,6 +92,9 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
     network_ : MLPClassifier
         The last network. Its outputs are the classes in order of first appearance. If most
         columns of X were empty, as in hashed text, it reads only the others.
+    class_shifts_ : ndarray of shape (C,)
+        Added to the scores so that a rare class does not vanish; finding that out costs a second
+        fit. Zero if no class is starved, or if `align` is False or `unlabeled_weight` is 0.
     history_ : list of dict
         For every ten steps: the "round", the "step", the "weight" λ(t), the share of unlabeled
         rows "admitted", and the "loss".
@@ -163,7 +167,11 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
                 break
             kept[pool] = self._admit(network, views.X[hidden], y[~hidden])[pool[hidden]]
             network = self._train(views, y, kept, round_)
-        predicted = most_probable(network.predict_proba(views.X)[:, self._outputs])
+        Z = np.log(network.predict_proba(views.X)[:, self._outputs] + 1e-300)
+        self.class_shifts_ = np.zeros(len(self.classes_))
+        if self.align and self.unlabeled_weight:
+            self.class_shifts_ = rare_class_shifts(self, X, codes, Z)
+        predicted = most_probable(Z + self.class_shifts_)
         self.transduction_ = self.classes_[np.where(hidden, predicted, codes)]
         # Fold the scaling into the first layer, so that the network reads rows in their own units.
         network.coefs_[0] /= views.scale[:, None]
@@ -180,7 +188,8 @@ class PseudoLabelNetwork(SemiSupervisedClassifier):
             Rows with the columns that `fit` saw.
         """
         X = self._check_predict(X)
-        return self.network_.predict_proba(self._coordinates.select(X))[:, self._outputs]
+        P = self.network_.predict_proba(self._coordinates.select(X))[:, self._outputs]
+        return shifted(P, self.class_shifts_)
 
     def _admit(self, network: MLPClassifier, X: Matrix, given: np.ndarray) -> np.ndarray:
         """Return the pseudo-label of each row, or -1 where confidence is below the threshold."""

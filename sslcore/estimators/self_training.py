@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
+from sslcore.estimators.rare_classes import shifted
 from sslcore.estimators.validation import check_number
 from sslcore.estimators.wrapper import Wrapper
 from sslcore.inputs.learner import BaseLearner, read_fit_params
@@ -56,11 +57,15 @@ class SelfTraining(Wrapper):
     estimator_ : classifier
         The last fit.
     transduction_ : ndarray of shape (n,)
-        Each row's real label, else its pseudo-label, else its prediction.
+        Each row's real label, else its pseudo-label, else its prediction. Where `class_shifts_`
+        are not zero, predictions replace the pseudo-labels.
     round_labels_ : ndarray of shape (rounds + 1, n)
         The labels trained on after each round, as positions in `classes_`; -1 stands for none.
     history_ : dict of arrays
         For each round, the number of pseudo-labels "admitted" so far, and of labels "changed".
+    class_shifts_ : ndarray of shape (C,)
+        Added to the scores so that a rare class does not vanish; finding that out costs a second
+        fit. Zero if no class is starved, or if `estimator`, `threshold` or weights are given.
     temperature_ : float
         The divisor of the logits; 1 without `holdout`.
 
@@ -117,23 +122,23 @@ class SelfTraining(Wrapper):
         self._check_options()
         check_number("holdout", self.holdout, 0, 0.5)
         params = read_fit_params(X, sample_weight, params)
-        X, codes = self._check_fit(X, y, raw=self.estimator is not None)
+        rows, codes = self._check_fit(X, y, raw=self.estimator is not None)
         rng = check_random_state(self.random_state)
-        learner = BaseLearner(self.estimator, X, codes, self.classes_, self.warm_start, rng)
-        X = learner.prepare(X)
+        learner = BaseLearner(self.estimator, rows, codes, self.classes_, self.warm_start, rng)
+        rows = learner.prepare(rows)
         U = rng.permutation(np.flatnonzero(codes < 0))  # ties go to the earlier row, so shuffle
         held = self._held_out(codes, rng)
         P = np.zeros((len(U), len(self.classes_)))
 
         def fit_and_predict(labels: np.ndarray) -> np.ndarray:
-            learner.fit(X, labels, params)
+            learner.fit(rows, labels, params)
             if len(held):
                 learner.temperature = fit_temperature(
-                    learner.logits(take_rows(X, held)), codes[held]
+                    learner.logits(take_rows(rows, held)), codes[held]
                 )
             undecided = (labels[U] < 0) | self.reevaluate  # a frozen row needs no prediction
             if undecided.any():
-                P[undecided] = learner.proba(take_rows(X, U[undecided]))
+                P[undecided] = learner.proba(take_rows(rows, U[undecided]))
             return P
 
         start = codes.copy()
@@ -141,7 +146,7 @@ class SelfTraining(Wrapper):
         self._run_rounds(fit_and_predict, start, U)
         final = np.maximum(self.round_labels_[-1], codes)
         if len(held):
-            learner.fit(X, final, params)
+            learner.fit(rows, final, params)
         final[U] = np.where(final[U] < 0, most_probable(P), final[U])
         self._learner, self.estimator_, self.temperature_ = (
             learner,
@@ -149,6 +154,7 @@ class SelfTraining(Wrapper):
             learner.temperature,
         )
         self.transduction_ = self.classes_[final]
+        self._keep_rare_classes(X, codes, params)
         return self
 
     def predict_proba(self, X: Features) -> np.ndarray:
@@ -160,7 +166,7 @@ class SelfTraining(Wrapper):
             Rows of the kind that `fit` saw.
         """
         X = self._check_predict(X, raw=self.estimator is not None)
-        return self._learner.proba(self._learner.prepare(X))
+        return shifted(self._learner.proba(self._learner.prepare(X)), self.class_shifts_)
 
     def _held_out(self, codes: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
         """Draw the labeled rows that fit the temperature."""

@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from tqdm import tqdm
 
 from sslcore.estimators.base import SemiSupervisedClassifier
+from sslcore.estimators.rare_classes import rare_class_shifts
 from sslcore.estimators.validation import check_choice, check_number
 from sslcore.inputs.coordinates import Coordinates
 from sslcore.maths import margins
@@ -78,7 +79,11 @@ class TransductiveSVM(SemiSupervisedClassifier):
     C_ : float
         The C that was used.
     objective_ : float
-        The value of Eq. 48.7, on the rescaled X.
+        The value of Eq. 48.7, on the rescaled X and before `class_shifts_`.
+    class_shifts_ : ndarray of shape (C,)
+        Added to the scores so that a rare class does not vanish; finding that out costs a second
+        fit. Zero if no class is starved, or if `leeway` or `C_star` is 0, or `balance`
+        is not True.
     history_ : list of Stage
         The supervised SVM, then the solution at each C*, on the rescaled X.
 
@@ -134,11 +139,11 @@ class TransductiveSVM(SemiSupervisedClassifier):
             Each row's class, with a missing value or -1 where there is none.
         """
         self._check_parameters()
-        X, codes = self._check_fit(X, y)
+        rows, codes = self._check_fit(X, y)
         counts = np.bincount(codes[codes >= 0])
         shares = self._shares(counts)
-        self._coordinates = Coordinates(None, self.rescale).fit(X, codes)
-        X, self.feature_map_ = self._coordinates.transform(X), None
+        self._coordinates = Coordinates(None, self.rescale).fit(rows, codes)
+        X, self.feature_map_ = self._coordinates.transform(rows), None
         if self.kernel == "rbf":
             self.feature_map_ = RBFFeatures(X, self.gamma, self.n_landmarks, self.random_state)
             X = self.feature_map_.transform(X)
@@ -146,19 +151,24 @@ class TransductiveSVM(SemiSupervisedClassifier):
             few_bits(0.8 / _spread_within_classes(X, codes)) if self.C == "scale" else self.C
         )
         self.history_ = self._search(X, codes, counts, shares)
-        last = self._last = self.history_[-1]
+        last = self.history_[-1]
         if not last.converged:
             message = (
                 f"The SVM had not settled after {self.max_iter} refits. Raise max_iter or tol."
             )
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        W, b = (last.W, last.b) if len(counts) > 2 else (np.diff(last.W, axis=0), np.diff(last.b))
+        Z, self.class_shifts_ = X @ last.W.T + last.b, np.zeros(len(counts))
+        if self._has_leeway():
+            self.class_shifts_ = rare_class_shifts(self, rows, codes, Z)
+        W, b = self._W, self._b = last.W, last.b + self.class_shifts_
+        if len(counts) == 2:
+            W, b = np.diff(W, axis=0), np.diff(b)
         self.coef_, self.intercept_ = (
             (W, b) if self.feature_map_ else self._coordinates.original(W, b)
         )
         self.objective_ = last.objective
         self.n_iter_ = 1 + sum(stage.refits for stage in self.history_)
-        guesses = most_probable(X @ last.W.T + last.b)
+        guesses = most_probable(Z + self.class_shifts_)
         self.transduction_ = self.classes_[np.where(codes < 0, guesses, codes)]
         return self
 
@@ -181,8 +191,13 @@ class TransductiveSVM(SemiSupervisedClassifier):
         X = self._check_predict(X)
         X = self._coordinates.transform(X)
         if self.feature_map_:
-            return self.feature_map_.times(X, self._last.W.T) + self._last.b
-        return X @ self._last.W.T + self._last.b
+            return self.feature_map_.times(X, self._W.T) + self._b
+        return X @ self._W.T + self._b
+
+    def _has_leeway(self) -> bool:
+        return bool(
+            np.ndim(self.balance) == 0 and self.balance and self.leeway and self.C_star != 0
+        )
 
     def _search(
         self, X: Matrix, codes: np.ndarray, counts: np.ndarray, shares: np.ndarray | None
@@ -190,9 +205,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
         """Anneal from `shares` and, given leeway, from the supervised SVM's; keep the better."""
         C_star = self.C_ if self.C_star is None else self.C_star
         schedule = C_star * few_bits(np.geomspace(1, 1e-3, self.n_stages if C_star else 0))[::-1]
-        band = None
-        if np.ndim(self.balance) == 0 and self.balance and self.leeway and C_star:
-            band = plausible_shares(counts, self.leeway)
+        band = plausible_shares(counts, self.leeway) if self._has_leeway() else None
 
         def run(shares: np.ndarray | None, ceiling: float = np.inf) -> list[margins.Stage]:
             stages = margins.anneal(

@@ -9,9 +9,10 @@ from sklearn.utils import Tags, get_tags
 from tqdm import tqdm
 
 from sslcore.estimators.base import SemiSupervisedClassifier
+from sslcore.estimators.rare_classes import rare_class_shifts
 from sslcore.estimators.validation import check_choice, check_number
-from sslcore.maths.selection import Rule, self_train
-from sslcore.types import Learner
+from sslcore.maths.selection import Rule, most_probable, self_train
+from sslcore.types import Features, Learner
 
 
 class Wrapper(SemiSupervisedClassifier):
@@ -42,7 +43,7 @@ class Wrapper(SemiSupervisedClassifier):
         fraction = self.fraction or (self._default_fraction if self.threshold is None else 1)
         proportions = np.bincount(start[start >= 0]) if self.balanced else None
         rule = Rule(self.threshold or 0, fraction, proportions, self.reevaluate)
-        P = np.empty(0)
+        P, self.class_shifts_ = np.empty(0), np.zeros(len(self.classes_))
 
         def one_round(labels: np.ndarray) -> np.ndarray:
             nonlocal P
@@ -76,6 +77,15 @@ class Wrapper(SemiSupervisedClassifier):
                 stacklevel=4,
             )
         return P
+
+    def _keep_rare_classes(self, X: Features, codes: np.ndarray, params: dict) -> None:
+        """Set `class_shifts_`, and apply them. A learner, rule or weights of the user's stand."""
+        if self.estimator is None and self.threshold is None and not params:
+            Z = np.log(self.predict_proba(X) + 1e-300)
+            self.class_shifts_ = rare_class_shifts(self, X, codes, Z)
+            if self.class_shifts_.any():
+                guesses = most_probable(Z + self.class_shifts_)
+                self.transduction_ = self.classes_[np.where(codes < 0, guesses, codes)]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -53,9 +53,10 @@ class TransductiveSVM(SemiSupervisedClassifier):
         With `balance=True`, how many standard errors the shares may stray from the labels'. A
         last stage lets them move that far, and a second run from the supervised SVM's own shares
         wins if its objective is a fifth lower. 0 is the textbook's exact constraint.
-    rescale : bool
+    rescale : bool or "auto"
         Draw in wild values, and even out the columns if some would drown the others. Data with
-        neither fault keeps its units. With False, X is always used as it is given.
+        neither fault keeps its units. "auto" does so unless `leeway` is 0, which asks for the
+        textbook's method on X as it is given.
     n_stages : int
         Geometric steps from C* / 1000 to C*.
     n_landmarks : int
@@ -105,7 +106,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
         solver: str = "switching",
         balance: bool | Sequence[float] = True,
         leeway: float = 2.0,
-        rescale: bool = True,
+        rescale: bool | str = "auto",
         n_stages: int = 8,
         n_landmarks: int = 500,
         max_iter: int = 200,
@@ -142,7 +143,8 @@ class TransductiveSVM(SemiSupervisedClassifier):
         rows, codes = self._check_fit(X, y)
         counts = np.bincount(codes[codes >= 0])
         shares = self._shares(counts)
-        self._coordinates = Coordinates(None, self.rescale).fit(rows, codes)
+        rescale = self.leeway > 0 if self.rescale == "auto" else bool(self.rescale)
+        self._coordinates = Coordinates(None, rescale).fit(rows, codes)
         X, self.feature_map_ = self._coordinates.transform(rows), None
         if self.kernel == "rbf":
             self.feature_map_ = RBFFeatures(X, self.gamma, self.n_landmarks, self.random_state)
@@ -243,7 +245,7 @@ class TransductiveSVM(SemiSupervisedClassifier):
                 check_number(name, getattr(self, name), 0, ends="()")
         if self.C_star is not None:
             check_number("C_star", self.C_star, 0)
-        check_choice("rescale", self.rescale, (True, False))
+        check_choice("rescale", self.rescale, ("auto", True, False))
         check_number("leeway", self.leeway, 0)
         check_number("tol", self.tol, 0, 1, ends="()")
         check_number("n_landmarks", self.n_landmarks, 1, MAX_LANDMARKS, integer=True)

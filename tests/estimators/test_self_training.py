@@ -299,7 +299,7 @@ def test_weights_that_cannot_be_used_are_refused(wrapper):
 
 @both_wrappers
 def test_a_stack_that_has_no_predict_proba_until_it_is_fitted_is_accepted(wrapper):
-    stack = StackingClassifier([("bayes", GaussianNB())], cv=2)
+    stack = StackingClassifier([("ridge", RidgeClassifier())], cv=2)
     assert wrapper(stack, fraction=1).fit(X, y).score(X, truth) > 0.7
 
 

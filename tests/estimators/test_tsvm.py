@@ -198,3 +198,10 @@ def test_a_column_in_other_units_is_rescaled_unless_that_is_turned_off(kernel):
     assert on.score(X, truth) > 0.9 > off.score(X, truth)
     if kernel == "linear":
         assert_allclose(X @ on.coef_[0] + on.intercept_, on.decision_function(X), atol=1e-9)
+
+
+def test_the_textbook_setting_takes_x_as_it_is_given():
+    X, y, _ = problem(60)
+    X = X * [1, 1, 1, 1, 1000]
+    auto, off = (TransductiveSVM(leeway=0, rescale=r).fit(X, y) for r in ("auto", False))
+    assert_allclose(auto.coef_, off.coef_)

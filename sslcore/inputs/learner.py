@@ -18,6 +18,7 @@ from sklearn.utils import check_array
 
 from sslcore.inputs.coordinates import Coordinates
 from sslcore.inputs.rows import as_pandas, n_rows, require_numbers, require_same_rows, take_rows
+from sslcore.numerics.descent import MAX_ORDERED
 from sslcore.numerics.threads import one_blas_thread, thread_limit
 from sslcore.types import Features, Learner
 
@@ -62,7 +63,11 @@ class BaseLearner:
             self.coordinates = Coordinates().fit(X, codes)
             # Beyond p + 1 classes some lie between others, and only steep scores single them out.
             C = max(1.0, len(classes) / (X.shape[1] + 1)) ** 2
-            estimator = logistic_regression(C, max_iter=1000)
+            # Where it costs little, solve so closely that the processor's rounding cannot change
+            # which rows are the surest. L-BFGS, stopped at its usual tolerance, lets it.
+            small = X.size * len(classes) <= MAX_ORDERED
+            closely = {"solver": "newton-cg", "tol": 1e-7} if small else {}
+            estimator = logistic_regression(C, max_iter=1000, **closely)
         # A StackingClassifier has predict_proba only once it is fitted.
         if not (hasattr(estimator, "__sklearn_tags__") and is_classifier(estimator)):
             _require_confidence(estimator)

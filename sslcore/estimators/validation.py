@@ -6,7 +6,6 @@ from numbers import Integral, Real
 import numpy as np
 from sklearn.utils import check_random_state
 
-from sslcore.inputs.rows import n_rows, require_same_length  # noqa: F401
 from sslcore.types import Seed
 
 

@@ -80,9 +80,6 @@ def unit_spread(equalize: bool = False) -> Pipeline:
     return make_pipeline(Scaler("row", equalize), WithinReach())
 
 
-UnitSpread = unit_spread
-
-
 def scalings(
     X: pd.DataFrame | Matrix, kinds: pd.Series | None, codes: np.ndarray | None = None
 ) -> dict[str, Pipeline]:

@@ -212,9 +212,6 @@ def require_same_rows(X: Features, y: Labels, name: str = "y") -> None:
         )
 
 
-require_same_length = require_same_rows
-
-
 def used_columns(X: Matrix) -> np.ndarray | None:
     """Return the columns of a sparse X that hold a value, or None if at least half of them do.
 

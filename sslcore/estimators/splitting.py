@@ -1,1 +1,0 @@
-from sslcore.inputs.splitting import LabeledKFold, labeled_scorer  # noqa: F401

@@ -188,7 +188,7 @@ def test_saved_answers_get_the_same_grade_from_the_grader(open_page, tmp_path):
     page = open_page(FIRST)
     answers = {
         "48.1.1": f"{GAP.solution}\n\nprint(widest_gap(np.array([0, 1, 9])))\nundefined_name",
-        "48.1.2": load("48.1.2").wrong,
+        "48.1.2": f"{load('48.1.2').wrong}\n\ncdist = len = None",  # harms no other exercise
         "48.1.3": load("48.1.3").solution.replace("(X, X)", "(X[:, :2], X[:, :2])"),
     }
     for number, code in answers.items():

@@ -187,15 +187,15 @@ def test_on_a_phone_it_fits_and_is_accessible(open_page, theme):
 def test_saved_answers_get_the_same_grade_from_the_grader(open_page, tmp_path):
     page = open_page(FIRST)
     answers = {
-        "48.1.1": f"{GAP.solution}\n\nprint(widest_gap(np.array([0, 1, 9])))\nundefined_name",
-        "48.1.2": f"{load('48.1.2').wrong}\n\ncdist = len = None",  # harms no other exercise
-        "48.1.3": load("48.1.3").solution.replace("(X, X)", "(X[:, :2], X[:, :2])"),
+        "48.1.1": "def widest_gap(x):\n    return 3.0",
+        "48.1.2": f"{load('48.1.2').wrong}\n\nlen = None",  # harms no other exercise
+        "48.1.3": f"{load('48.1.3').solution}\n\nprint(hairpin(2))\nundefined_name",
     }
     for number, code in answers.items():
         solve(page, number, code)
     press(page, "48.1.4", "Check")
     in_page = {number: status(page, number) for number in [*answers, "48.1.4"]}
-    assert list(in_page.values()) == ["passed", "failed", "failed a hidden test", "not answered"]
+    assert list(in_page.values()) == ["failed a hidden test", "failed", "passed", "not answered"]
     exercise(page, "48.1.5").get_by_role("textbox").fill(ESSAY)
     with page.expect_download() as download:
         page.get_by_role("button", name="Save my answers").click()
@@ -206,5 +206,5 @@ def test_saved_answers_get_the_same_grade_from_the_grader(open_page, tmp_path):
 
     outcomes = grade(tmp_path)["ada"].outcomes
     assert {number: outcomes[number].status for number in in_page} == in_page
-    assert [outcome.points for outcome in outcomes.values()] == [2, 0, 0, 0, None]
+    assert [outcome.points for outcome in outcomes.values()] == [0, 0, 3, 0, None]
     assert outcomes["48.1.5"].answer == ESSAY

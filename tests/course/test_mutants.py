@@ -109,6 +109,16 @@ STILL_RIGHT = {
     "48.7.2": ["return np.ceil((norm.ppf(risk) / delta) ** 2)"],
     "48.9.1": ["return max(0, np.ceil(np.log(target / now) / log_rho))"],
     "48.10.1": ["if (grown <= reached).all():"],
+    "48.12.1": [
+        "return chosen",
+        "distance = np.mean((X[rows] - X[rows].mean(axis=0)) ** 2, axis=1)",
+    ],
+    "48.12.3": [
+        "support = np.sum(W * (y[:, None] == y), axis=1) / W.sum(axis=0)",
+        "support = np.sum(W * (y[:, None] == y), axis=0) / W.sum(axis=1)",
+        "support = np.sum(W * (y[:, None] == y), axis=1) / W.mean(axis=1)",
+        "support = np.mean(W * (y[:, None] == y), axis=1) / W.sum(axis=1)",
+    ],
 }
 
 

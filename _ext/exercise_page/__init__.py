@@ -124,7 +124,7 @@ def page_cells(
     instead: Replacements = {answer: [*note, box, cells[answer], "</div>"], check: []}
     if exercise.given.count("\n") >= LONG_GIVEN:
         names = re.findall(r"^(?:def|class) (\w+)", exercise.given, re.MULTILINE)
-        summary = ", ".join(f"<code>{name}</code>" for name in names)
+        summary = ", ".join(f'<code class="literal">{name}</code>' for name in names)
         instead[given] = [
             f"<details>\n<summary>Given: {summary}</summary>",
             cells[given],

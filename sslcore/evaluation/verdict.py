@@ -10,6 +10,10 @@ from sslcore.evaluation.evidence import balanced_weights, best_class, is_ahead, 
 BASELINE = "blend of supervised models"
 EVERYTHING = "blend of all models"
 
+WIDENING = 1.25
+"""Folds share most of their training labels, so their errors are not independent, as `margins`
+assumes. With 100 labels or more, measured gains strayed this much further from the true ones."""
+
 UNFAIR = {
     "shifted": "A classifier can tell the labeled rows from the unlabeled ones, so they are not a "
     "fair sample. Held-out labels speak only for rows like themselves: every score here may be far "
@@ -46,6 +50,7 @@ def score_table(
     for family in (semi & ~single, semi & single, ~semi & single):
         if family.any():
             margin[family] = margins(right[family] - right[0], weights, seed, held.related)
+    margin *= WIDENING
     table["low"], table["high"] = (table.gain - margin).clip(-1), (table.gain + margin).clip(-1, 1)
     if full and table.gain[EVERYTHING] > 0:
         lead = softmax(full.logits, axis=1) - softmax(plain.logits, axis=1)

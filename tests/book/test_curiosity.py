@@ -7,10 +7,13 @@ process, and with fewer draws and training steps, which is one more edit that a 
 import re
 from dataclasses import dataclass
 from functools import partial
+from types import ModuleType
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
+import sslcore
 from pages import CHAPTERS, read, tags
 from sslcore import datasets, presentation
 from sslcore.presentation import claims
@@ -18,8 +21,13 @@ from sslcore.presentation.checks import STRICT
 from sslcore.presentation.style import STATIC
 
 SECTIONS = [CHAPTERS / "index.ipynb", *sorted(CHAPTERS.glob("[01]*.ipynb"))]
-SHORTER = {r"(seed in|SEEDS =|fresh_draw,|noisy_moons,) range\([\d, ]+\)": r"\1 range(3)"}
-SHORTER[r"n_steps=(300|150)"] = "n_steps=30"
+REWRITES = {
+    r"\bseed=0\)(?!:)": "seed=5)",
+    r"(seed in|SEEDS =|fresh_draw,|noisy_moons,) range\([\d, ]+\)": r"\1 range(3)",
+    r"n_steps=(300|160|150)": "n_steps=30",
+    r"max_iter=epochs": "max_iter=5",
+    r"max_iter=10\*\*5": "max_iter=500",
+}
 
 
 @dataclass
@@ -31,32 +39,37 @@ class Edit:
     uneven: bool = False  # shuffle the rows, and leave class 0 one label short
 
     def apply(self, monkeypatch):
-        for name in ("moons", "gaussians", "tilted_gaussians", "hide_labels"):
-            edited = self.hide_labels if name == "hide_labels" else partial(self.draw, name)
-            monkeypatch.setattr(datasets, name, partial(edited, getattr(datasets, name)))
-        monkeypatch.setattr(datasets, "chapter_moons", self.chapter_moons)
+        """Give the chapters an edited `datasets`. The rest of sslcore keeps the real one."""
+        edited = ModuleType("datasets")
+        vars(edited).update(vars(datasets))
+        for name in ("moons", "gaussians", "tilted_gaussians"):
+            setattr(edited, name, partial(self.draw, name))
+        edited.hide_labels, edited.chapter_moons = self.hide_labels, self.chapter_moons
+        monkeypatch.setattr(sslcore, "datasets", edited)
+        digits = [column[self.seed :: 2] for column in load_digits(return_X_y=True)]
+        monkeypatch.setattr("sklearn.datasets.load_digits", lambda return_X_y: digits)
 
-    def draw(self, name, original, n=400, *args, **options):
+    def draw(self, name, n=400, *args, **options):
         if n > 20 or self.size < 1:  # 48.6 tries every labeling of its smallest problem
             n = round(n * self.size)
         if name == "moons":
             options["noise"] = options.get("noise", 0.1) * self.noise
-        X, truth = original(n, *args, **options)
-        if name == "gaussians":
+        X, truth = getattr(datasets, name)(n, *args, **options)
+        if name == "gaussians":  # less noise is a wider gap
             X[:, 0] += (2 * truth - 1) * X[truth == 1, 0].mean() * (1 / self.noise - 1)
         rows = np.random.default_rng(self.seed).permutation(n) if self.uneven else slice(None)
         return X[rows], truth[rows]
 
-    def hide_labels(self, original, truth, per_class=3, seed=0):
+    def hide_labels(self, truth, per_class=3, seed=0):
         wanted = int(np.ceil(per_class * self.labels))
-        y = original(truth, min(wanted, np.bincount(truth).min() // 2), seed)
+        y = datasets.hide_labels(truth, min(wanted, np.bincount(truth).min() // 2), seed)
         if self.uneven and len(y) > 20 and np.sum(y == 0) > 1:
             y[np.argmax(y == 0)] = -1
         return y
 
     def chapter_moons(self):
-        X, truth = datasets.moons(seed=self.seed)
-        return X, datasets.hide_labels(truth, 3, self.seed), truth
+        X, truth = self.draw("moons", seed=self.seed)
+        return X, self.hide_labels(truth, 3, self.seed), truth
 
 
 EDITS = {
@@ -80,9 +93,9 @@ def run(path, monkeypatch, capsys):
     names = {"__name__": "__main__"}
     for number, cell in enumerate(read(path).cells):
         if cell.cell_type == "code" and "exercise" not in tags(cell):
-            source = re.sub(r"\bseed=0\)(?!:)", "seed=5)", cell.source)
-            for long, short in SHORTER.items():
-                source = re.sub(long, short, source)
+            source = cell.source
+            for old, new in REWRITES.items():
+                source = re.sub(old, new, source)
             exec(compile(source, f"{path.stem}, cell {number}", "exec"), names)
     return capsys.readouterr().out
 

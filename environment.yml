@@ -14,6 +14,7 @@ dependencies:
   - jupyterlab
   - lazy-loader
   - matplotlib-base
+  - narwhals
   - nbval
   - numpy
   - pandas

@@ -294,3 +294,10 @@ def test_hashed_text_costs_little_memory(model):
         assert tracemalloc.get_traced_memory()[1] < 200e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.slow
+def test_intervals_from_pandas_cut_serve_as_classes(model):
+    bands = pd.cut(pd.Series(truth), 3)
+    fitted = clone(model).fit(X, bands.where(y >= 0))
+    assert fitted.transduction_.tolist() == bands.tolist()

@@ -19,7 +19,7 @@ class NoisyRows:
         self.rng = np.random.default_rng(seed)
         if (X != 0).sum() < 0.1 * X.shape[0] * X.shape[1]:  # the values decide, not the container
             X = sparse.csr_array(X)
-        elif sparse.issparse(X):
+        elif not isinstance(X, np.ndarray):
             X = X.toarray()
         self.coordinates = Coordinates("column", rescale).fit(X, codes)
         X = self.coordinates.transform(X)

@@ -96,6 +96,8 @@ class TransductiveSVM(SemiSupervisedClassifier):
     array([0, 0, 0, 0, 1, 1, 1, 1])
     """
 
+    intercept_: np.ndarray
+
     def __init__(
         self,
         C: float | str = "scale",

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -37,7 +38,7 @@ def check_number(
     raise ValueError(f"{name}={value!r} is out of range. Give a {kind} {wanted}.")
 
 
-def check_choice(name: str, value: object, options: Collection) -> None:
+def check_choice(name: str, value: Any, options: Collection) -> None:
     """Require one of `options`."""
     if not any(np.ndim(value) == 0 and value == option for option in options):
         listed = ", ".join(map(repr, options))

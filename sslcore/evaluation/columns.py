@@ -173,10 +173,12 @@ def _parse_numbers(cells: pd.Series) -> pd.Series:
 
 
 def _parse_dates(cells: pd.Series) -> pd.Series:
-    """Read ISO dates. A time of day alone is read as a time on 1 January 1970."""
-    if cells.dtype.kind != "M":
-        cells = as_text(cells).str.replace(f"^({_CLOCK})$", r"1970-01-01 \1", regex=True)
-    return pd.to_datetime(cells.astype(object), errors="coerce", format="ISO8601", utc=True)
+    """Read ISO dates. A time such as 9:30 or 47:05 is that long after the start of 1970."""
+    dates = pd.to_datetime(cells.astype(object), errors="coerce", format="ISO8601", utc=True)
+    if cells.dtype.kind == "M" or not (clock := as_text(cells).str.fullmatch(_CLOCK)).any():
+        return dates
+    times = as_text(cells).where(clock).str.replace(r"^(\d+:\d+)$", r"\1:00", regex=True)
+    return (pd.to_timedelta(times) + pd.Timestamp(0, tz="UTC")).where(clock, dates)
 
 
 def _require_read(cells: pd.Series, parsed: pd.Series, kind: str) -> pd.Series:

@@ -37,7 +37,7 @@ def read_features(X: Features) -> pd.DataFrame | Matrix:
         has_text = cells.dtype.kind in "OSUT" and any(
             isinstance(c, str | bytes) for c in cells.flat
         )
-        if cells.ndim and (has_text or cells.dtype.names):
+        if cells.ndim and has_text:
             X = pd.DataFrame(X if isinstance(X, pd.Series) else cells)
     if isinstance(X, pd.DataFrame):
         if X.shape[1] and not all(dtype == np.float64 for dtype in X.dtypes):
@@ -90,6 +90,8 @@ def scalings(
     """
     if sparse.issparse(X) and X.shape[1] > DENSE_COLUMNS:
         return _word_scalings(sparse.csr_array(X))
+    if X.shape[1] == 0:
+        raise ValueError(_NOTHING_TO_LEARN)
     if kinds is None or (kinds == "number").all():
         return _number_scalings(_dense(X), FunctionTransformer(_dense), codes)
     return _table_scalings(X, kinds.to_numpy(), codes)

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import column_or_1d
 
-from sslcore.inputs.rows import as_number, as_pandas, plain_column
+from sslcore.inputs.rows import as_number, as_pandas, plain_cell, plain_column
 from sslcore.types import Labels
 
 UNLABELED = -1
@@ -71,7 +71,7 @@ def read_labels(y: Labels, classes: np.ndarray | None = None) -> tuple[np.ndarra
     labeled = ~missing if is_class else ~missing & ~minus_one
     labels = column[labeled]
     if labels.dtype == object and pd.api.types.infer_dtype(labels) != "string":
-        labels = plain_column(pd.Series(labels)).to_numpy()
+        labels = pd.Series(labels).map(plain_cell).infer_objects().to_numpy()
     return labeled, labels
 
 
@@ -209,5 +209,5 @@ def _require_no_amounts(classes: np.ndarray, counts: np.ndarray) -> None:
             f"y holds {len(classes):,} different numbers from {classes.min():,.10g} to "
             f"{classes.max():,.10g} in {counts.sum():,} labels. They look like continuous amounts, "
             "such as prices, and these methods classify. Group them into a few classes with "
-            f"pandas.qcut, or use a regression method. {_AS_IT_IS}"
+            f"pandas.qcut(y, 3, labels=False), or use a regression method. {_AS_IT_IS}"
         )

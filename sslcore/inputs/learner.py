@@ -58,6 +58,8 @@ class BaseLearner:
         rng: np.random.RandomState,
     ) -> None:
         self.classes, self.temperature, self.n_fits = classes, 1.0, 0
+        if not (isinstance(classes[0], str) or classes.dtype.kind in "biuf"):
+            self.classes = np.arange(len(classes))  # scikit-learn takes no dates or intervals
         self.coordinates = None
         if estimator is None:
             self.coordinates = Coordinates().fit(X, codes)

@@ -16,7 +16,9 @@ _PANDAS = pd.DataFrame | pd.Series
 
 
 def as_pandas(X: Features) -> Features:
-    """Turn a polars or Arrow table or column into pandas, names kept. Leave anything else."""
+    """Turn a polars, Arrow or record table into pandas, names kept. Leave anything else."""
+    if isinstance(X, np.ndarray) and X.dtype.names:
+        return pd.DataFrame(X)
     if isinstance(X, _PANDAS | np.ndarray | list | tuple) or sparse.issparse(X):
         return X
     found = nw.from_native(X, allow_series=True, pass_through=True)
@@ -24,7 +26,7 @@ def as_pandas(X: Features) -> Features:
         raise ValueError("This table is lazy: it holds no rows yet. Call its collect() first.")
     if isinstance(found, nw.DataFrame):
         return pd.DataFrame(
-            {column.name: _pandas_column(column) for column in found.iter_columns()}
+            {name: _pandas_column(found.get_column(name)) for name in found.columns}
         )
     return _pandas_column(found) if isinstance(found, nw.Series) else X
 
@@ -54,7 +56,7 @@ def plain_column(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.SparseDtype):
         column = column.sparse.to_dense()
     if column.dtype == object:
-        column = column.map(_plain_cell).infer_objects()
+        column = column.map(plain_cell).infer_objects()
     if isinstance(column.dtype, pd.PeriodDtype):
         return column.dt.to_timestamp()
     if isinstance(column.dtype, pd.IntervalDtype):
@@ -65,7 +67,8 @@ def plain_column(column: pd.Series) -> pd.Series:
     return column
 
 
-def _plain_cell(cell: object) -> object:
+def plain_cell(cell: object) -> object:
+    """Return bytes as text, `pd.NA` as None, and any kind of fraction as a float."""
     if isinstance(cell, bytes):
         return cell.decode(errors="replace")
     if cell is pd.NA:
@@ -120,7 +123,7 @@ def _number_column(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "Mm":
         holds, remedy = "dates or durations", "Turn them into a number of days"
     else:
-        cells = column.astype(object).map(_plain_cell)
+        cells = column.astype(object).map(plain_cell)
         wrong = cells[cells.notna() & cells.map(lambda cell: as_number(cell) is None)]
         if wrong.empty:
             return cells.astype(float)

@@ -4,15 +4,20 @@ Playwright drives only a patched Firefox, so these use Mozilla's own driver.
 """
 
 import json
+import sys
 
 import pytest
-from marionette_driver import By, Wait
-from marionette_driver.keys import Keys
-from marionette_driver.marionette import Marionette
 
 from browser import HTML, UNTYPESET, firefox
 from pages import CHAPTERS
 from sslcore.course.exercise import load
+
+if sys.platform == "darwin":
+    pytest.skip("Mozilla's driver is not installed on macOS.", allow_module_level=True)
+
+from marionette_driver import By, Wait
+from marionette_driver.keys import Keys
+from marionette_driver.marionette import Marionette
 
 pytestmark = pytest.mark.browser
 ON_DISK = f"{HTML.as_uri()}/"

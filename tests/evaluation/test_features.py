@@ -154,6 +154,7 @@ SHOPS = rng.permutation(np.arange(600) % 100)
         ("month", pd.period_range("2020-01", periods=N, freq="M").astype(str), "date"),
         ("day", DAYS.date, "date"),
         ("clock", pd.date_range("2020", periods=N, freq="17min").time, "date"),
+        ("lap", [f"{i}:{i % 7:02}" for i in range(N)], "date"),
         ("band", pd.interval_range(0, N), "number"),
         ("money", [Decimal(i) / 8 for i in range(N)], "number"),
         ("ratio", [Fraction(i, 7) for i in range(N)], "number"),

@@ -21,11 +21,10 @@ def check(args: argparse.Namespace) -> int:
     print(table.to_string(float_format="{:.3f}".format), end="\n\n", flush=True)
     results = check_claims()
     for row in results.itertuples():
-        print(
-            f"{'ok' if row.passed else 'FAIL':<5}{row.Index:<5}{row.section:<9}"
-            f"gap {row.gap:.1e}, tolerance {row.tolerance:.1e}; textbook: {row.verdict}"
-        )
-        print(textwrap.indent(textwrap.fill(row.claim, 74), " " * 5))
+        status = "ok" if row.passed else "FAIL"
+        print(f"{status:<5}{row.Index:<5}{row.section:<9}textbook: {row.verdict}")
+        for line in [row.claim, *(f"- {measure}" for measure in row.measures)]:
+            print(textwrap.indent(textwrap.fill(line, 74), " " * 5))
     print(f"\n{results.passed.sum()} of {len(results)} checks passed.")
     return 0 if results.passed.all() else 1
 

@@ -16,3 +16,4 @@ def test_check_prints_the_table_and_fails_with_a_claim(monkeypatch, capsys, gap,
     assert main(["check"]) == status
     out = capsys.readouterr().out
     assert "0.939" in out and f"{word:<5}C1" in out and f"{1 - status} of 1 checks passed" in out
+    assert f"- {at_most('gap', gap, 1e-9)}" in out and "must be at most" in out

@@ -16,7 +16,7 @@ the smallest square: 0 (must be at least 0)
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, SupportsFloat
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,11 +51,11 @@ class Measure:
 Measures = Iterator[Measure]
 
 
-def at_most(name: str, value: float, bound: float) -> Measure:
+def at_most(name: str, value: SupportsFloat, bound: float) -> Measure:
     return Measure(name, float(value), "at most", bound)
 
 
-def at_least(name: str, value: float, bound: float) -> Measure:
+def at_least(name: str, value: SupportsFloat, bound: float) -> Measure:
     return Measure(name, float(value), "at least", bound)
 
 

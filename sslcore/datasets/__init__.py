@@ -171,8 +171,8 @@ def banking77() -> tuple[pd.Series, np.ndarray, pd.Series]:
     >>> texts[0], X.shape, intents[0]
     ('How do I locate my card?', (3080, 384), 'card_arrival')
     """
-    with (_DATA / "banking77.csv").open(encoding="utf-8") as file:
-        table = pd.read_csv(file)
+    with (_DATA / "banking77.csv").open(encoding="utf-8") as text:
+        table = pd.read_csv(text)
     with (_DATA / "banking77.npz").open("rb") as file, np.load(file) as arrays:
         X = arrays["embeddings"].astype(float)
     X /= np.linalg.norm(X, axis=1, keepdims=True)

@@ -23,7 +23,7 @@ from sslcore.numerics.search import copy_from_nearest
 from sslcore.numerics.sparse import group_means, neighbor_matrix
 from sslcore.types import Features, Labels, Matrix, Seed
 
-COPY_WEIGHT = 2.0**-50  # a power of two, so that dividing by it loses no digits
+COPY_WEIGHT = 2.0**-50  # lost to rounding beside any real edge
 
 
 class GraphClassifier(SemiSupervisedClassifier):
@@ -173,7 +173,7 @@ class GraphClassifier(SemiSupervisedClassifier):
             return self._W
         row = found.row.copy()
         row[found.node[self._labeled_rows]] = self._labeled_rows
-        return graph.row_graph(self._W / COPY_WEIGHT, row, found.node) * COPY_WEIGHT
+        return graph.row_graph(self._W, row, found.node, COPY_WEIGHT)
 
     def _check_options(self) -> None:
         if self.n_neighbors is not None:

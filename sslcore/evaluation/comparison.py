@@ -139,7 +139,7 @@ def study(
     features, codes = unnamed(take_rows(features, rows)), all_codes[rows]
     prepare = scalings(features, kinds, codes)
     spaces = [Space("", features).then(*item, codes=codes) for item in prepare.items()]
-    given = Space("your features", take_rows(*indexable(X), rows) if any(own) else None)
+    given = Space("your features", take_rows(indexable(X)[0], rows) if any(own) else None)
 
     related = related_rows(spaces[0].Z, codes, group)
     folds = make_folds(codes, related, testable, seed)

@@ -42,7 +42,7 @@ def margins(
     terms = _summed(D * weights, related)
     errors = np.sqrt(np.sum(terms**2, axis=1) + _summed(weights[None], related).max() ** 2)
     terms = terms[:, terms.any(axis=0)]
-    signs = np.random.default_rng(seed).choice(np.int8([-1, 1]), (terms.shape[1], 2000))
+    signs = np.random.default_rng(seed).choice(np.array([-1, 1], np.int8), (terms.shape[1], 2000))
     luckiest = (terms @ signs / errors[:, None]).max(axis=0)
     return max(np.quantile(luckiest, 0.975, method="higher") + 1e-9, 1.96) * errors
 

@@ -88,12 +88,12 @@ def _repeats_by_chance(Z: Matrix, first: np.ndarray) -> bool:
 
     def equal_pairs(values: np.ndarray) -> float:
         copies = np.unique(values, return_counts=True)[1]
-        return copies @ (copies - 1) / (n * (n - 1))
+        return float(copies @ (copies - 1) / (n * (n - 1)))
 
     observed = equal_pairs(first)
     if observed == 0:
         return True
-    if sparse.issparse(Z):  # only whether a cell is zero counts
+    if not isinstance(Z, np.ndarray):  # sparse: only whether a cell is zero counts
         filled = np.bincount(Z.indices, minlength=Z.shape[1]) / n
         return bool(10 * np.prod(filled**2 + (1 - filled) ** 2) >= observed)
     return bool(10 * np.prod([equal_pairs(column) for column in Z.T]) >= observed)

@@ -39,7 +39,7 @@ def score_table(
     if len(held.truth) == 0:
         return table
 
-    logits = [model.logits for model in [*blends.values(), *trials]]
+    logits = [blend.logits for blend in blends.values()] + [trial.logits for trial in trials]
     weights, prior = balanced_weights(held.truth), np.log(held.shares)
     right = np.array([best_class(Z) == held.truth for Z in logits], float)  # at equal class shares
     table["accuracy"] = [np.mean(best_class(Z + prior) == held.truth) for Z in logits]

@@ -108,7 +108,7 @@ class Scaler(TransformerMixin, BaseEstimator):
         X = _as_matrix(X)
         if np.isinf(self.low_).all() and np.isinf(self.high_).all():
             return X
-        if sparse.issparse(X):
+        if not isinstance(X, np.ndarray):
             return _with_values(X, X.data.clip(self.low_[X.indices], self.high_[X.indices]))
         return X.clip(self.low_, self.high_)
 
@@ -119,7 +119,7 @@ class Scaler(TransformerMixin, BaseEstimator):
             X = X - self.center_
         if (self.scale_ == 1).all():
             return X
-        if sparse.issparse(X):
+        if not isinstance(X, np.ndarray):
             return _with_values(X, X.data / self.scale_[X.indices])
         return X / self.scale_
 
@@ -163,7 +163,7 @@ def _gain(X: Matrix, scale: np.ndarray, codes: np.ndarray) -> Gain:
     size = np.bincount(codes)[codes]
     if np.count_nonzero(size > 1) < 6:  # fewer would often agree by chance
         return 0.0, 0.0
-    scaled = _with_values(X, X.data / scale[X.indices]) if sparse.issparse(X) else X / scale
+    scaled = X / scale if isinstance(X, np.ndarray) else _with_values(X, X.data / scale[X.indices])
     gains = (_precisions(scaled, codes) - _precisions(X, codes))[size > 1]
     weights = 1 / size[size > 1]  # every class counts the same
     weights /= weights.sum()

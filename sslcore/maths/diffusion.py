@@ -150,7 +150,7 @@ def absorption_probabilities(
     **options : dict
         `solver`, `tol`, `max_iter` and `verbose`, as in `solve`.
     """
-    return harmonic_solution(W, np.eye(np.count_nonzero(labeled)), labeled, **options).value
+    return harmonic_solution(W, np.eye(int(np.sum(labeled))), labeled, **options).value
 
 
 def propagation_steps(

@@ -114,13 +114,13 @@ def node_graph(neighbors: Neighbors, k: int, sigma: float | None) -> csr_array:
     return W.maximum(W.T)
 
 
-def row_graph(W: csr_array, row: np.ndarray, node: np.ndarray) -> csr_array:
-    """Renumber a graph on nodes by the rows of X, and hang repeated rows on their first copy."""
+def row_graph(W: csr_array, row: np.ndarray, node: np.ndarray, link: float = 1.0) -> csr_array:
+    """Renumber a graph on nodes by the rows of X. A repeated row hangs on its node by `link`."""
     n, edges = len(node), W.tocoo()
     copies = np.flatnonzero(row[node] != np.arange(n))
     i = np.concatenate([row[edges.row], copies, row[node[copies]]], dtype=np.int32)
     j = np.concatenate([row[edges.col], row[node[copies]], copies], dtype=np.int32)
-    return csr_array((np.r_[edges.data, np.ones(2 * len(copies))], (i, j)), shape=(n, n))
+    return csr_array((np.r_[edges.data, np.full(2 * len(copies), link)], (i, j)), shape=(n, n))
 
 
 def degrees(W: Matrix) -> np.ndarray:

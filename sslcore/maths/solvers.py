@@ -11,7 +11,6 @@ from scipy.sparse import csr_array
 
 from sslcore.numerics.choice import choose_solver
 from sslcore.numerics.direct import solve_directly
-from sslcore.numerics.iteration import NEGLIGIBLE as NEGLIGIBLE
 from sslcore.numerics.iteration import TOLERANCE, Solution, Steps, Stopping, inner
 from sslcore.numerics.multigrid import Multigrid
 from sslcore.numerics.row_sums import solve_carefully

@@ -30,7 +30,7 @@ class Search:
     def __init__(self, points: Matrix, priority: np.ndarray | None = None) -> None:
         self.points, self.squares = points, row_norms(points, squared=True)
         self.priority = np.arange(points.shape[0]) if priority is None else priority
-        self.columns = points.T.tocsr() if sparse.issparse(points) else points.T
+        self.columns = sparse.csr_array(points.T) if sparse.issparse(points) else points.T
         self.batch = self.product_rows = int(np.clip(1_000_000 // points.shape[0], 8, 2_000))
 
     def query(self, queries: Matrix, k: int, verbose: bool = False) -> Found:

@@ -20,6 +20,7 @@ class Rows:
 
     def __init__(self, X: Matrix, kind: str, weights: np.ndarray | None = None) -> None:
         self.X, self.kind, self.weights = X, kind, weights
+        self._total = 0.0 if weights is None else weights.sum()
 
     def log_densities(self, means: np.ndarray, covariances: np.ndarray) -> np.ndarray:
         """Return log N(x_i; μ_k, Σ_k), from (x - μ)ᵀΣ⁻¹(x - μ) = xᵀΣ⁻¹x - 2μᵀΣ⁻¹x + μᵀΣ⁻¹μ."""
@@ -45,9 +46,7 @@ class Rows:
         if self.kind == "full":
             return np.array([((X @ P) * X).sum(axis=1) for P in precisions])
         if self.kind == "tied":
-            return (
-                0 if self.weights is None else np.sum(precisions * self._gram) / self.weights.sum()
-            )
+            return np.sum(precisions * self._gram) / self._total if self._total else 0
         return X.shape[1] / precisions.shape[1] * precisions @ self._squares.T
 
     def scatter(self, R: np.ndarray, means: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -58,7 +57,7 @@ class Rows:
             return S, N[:, :, None]
         if self.kind == "tied":
             # The total scatter less that between the means, both about the mean of all rows.
-            center, total = self._center, np.sum(self.weights)
+            center, total = self._center, self._total
             between = (N * (means - center)).T @ (means - center)
             return (self._gram - total * np.outer(center, center) - between)[None], N.sum()
         S = np.maximum(R @ self._squares - N * self._square(means), 0)
@@ -87,7 +86,7 @@ class Rows:
 
     @cached_property
     def _center(self) -> np.ndarray:
-        return self.weights @ self.X / np.sum(self.weights)
+        return self.weights @ self.X / self._total
 
     @cached_property
     def _gram(self) -> np.ndarray:

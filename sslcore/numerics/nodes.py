@@ -37,7 +37,7 @@ class Frame:
         multiple of it do once they are scaled to length one.
         """
         X = self._directions(X)
-        values = X.data if self.sparse else X
+        values = X if isinstance(X, np.ndarray) else X.data
         values -= self.centre
         values /= self.unit
         np.clip(values, -1e6, 1e6, out=values)  # from farther off, all points would look alike
@@ -56,7 +56,7 @@ class Frame:
             X = sparse.csr_array(X, dtype=float, copy=True)
             X.sum_duplicates()  # equal rows then store the same entries in the same order
         else:
-            X = np.array(X.toarray() if sparse.issparse(X) else X, dtype=float, order="C")
+            X = np.array(X if isinstance(X, np.ndarray) else X.toarray(), dtype=float, order="C")
         if self.metric == "euclidean":
             return X
         X = normalize(normalize(X, "max", copy=False), copy=False)

@@ -59,6 +59,8 @@ class WordSearch(CandidateSearch):
     the most weight for their length, until it has met `budget` rows.
     """
 
+    columns: csr_array
+
     def __init__(self, points: csr_array, budget: int) -> None:
         super().__init__(points)
         n, self.budget, self.batch = points.shape[0], budget, 500_000 // budget
@@ -85,6 +87,8 @@ class WordSearch(CandidateSearch):
 
 class TopicSearch(CandidateSearch):
     """Finds candidates in the rows' leading singular directions, where no few words decide."""
+
+    columns: csr_array
 
     def __init__(self, points: csr_array, k: int, seed: int) -> None:
         super().__init__(points)

@@ -32,8 +32,8 @@ def plot_gains(scores: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.axvline(0, color=GREY, linestyle="--", linewidth=0.8, label="supervised blend")
     names = rows.index.str.replace(r" \[[^[,]*\]$|(?<=\[)[^[,]*, ", "", regex=True)  # no scaling
     for height, name in zip(place + 0.22, names, strict=True):  # above the lines, to fit a phone
-        style = {"size": 9, "weight": "bold" if name == EVERYTHING else None, "parse_math": False}
-        ax.text(0.02, height, name, transform=ax.get_yaxis_transform(), **style)
+        weight, frame = "bold" if name == EVERYTHING else None, ax.get_yaxis_transform()
+        ax.text(0.02, height, name, transform=frame, size=9, weight=weight, parse_math=False)
     ax.set(yticks=[], ylim=(-0.5, len(rows) - 0.2))
     ax.set_xlabel("gain in balanced accuracy (points)")
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, frameon=False, fontsize="small")

@@ -102,7 +102,8 @@ def run(name: str, design: int | str, seed: int) -> Row:
     row["supervised"] = row.pop("plain")
     X = StandardScaler().fit_transform(data.X) if kind != "text" else data.X
     with warnings.catch_warnings(action="ignore"):
-        logistic = LogisticRegression(max_iter=1000).fit(X[y >= 0], y[y >= 0])
+        penalty = 100 if kind == "text" else 1  # rows of length one need a weak penalty
+        logistic = LogisticRegression(C=penalty, max_iter=1000).fit(X[y >= 0], y[y >= 0])
     row["logistic"] = chapelle.error(logistic.predict(X), y, data.truth)
     if data.truth.max() == 1:
         score = logistic.decision_function(X[y < 0])

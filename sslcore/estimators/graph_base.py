@@ -207,6 +207,9 @@ class GraphClassifier(SemiSupervisedClassifier):
         self._neighbors = copy(neighbors)
         del self._neighbors.distance, self._neighbors.index  # as large as W, and no use after it
         self.bandwidth_ = graph.fixed_bandwidth(neighbors, self.bandwidth)
+        return self._node_graph(neighbors, k)
+
+    def _node_graph(self, neighbors: Neighbors, k: int) -> csr_array:
         return graph.node_graph(neighbors, k, self.bandwidth_)
 
     def __sklearn_tags__(self) -> Tags:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -12,27 +11,25 @@ from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.decomposition import PCA
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
-from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, Normalizer
-from sklearn.utils.class_weight import compute_sample_weight
 
 from sslcore.estimators.entropy import EntropyMinimization
 from sslcore.estimators.graph_base import GraphClassifier
-from sslcore.estimators.label_propagation import LabelPropagation
 from sslcore.estimators.label_spreading import LabelSpreading
 from sslcore.estimators.mixture import MixtureEM
 from sslcore.estimators.poisson import PoissonLearning
 from sslcore.estimators.self_training import SelfTraining
 from sslcore.estimators.tsvm import TransductiveSVM
+from sslcore.evaluation.extra_models import KernelClassifier, MutualPropagation, Whitener
 from sslcore.evaluation.features import unit_spread
 from sslcore.inputs.learner import logistic_regression
 from sslcore.inputs.rows import take_rows
 from sslcore.maths.neighbors import Neighbors
 from sslcore.numerics.quiet import quietly
 from sslcore.numerics.threads import one_blas_thread
-from sslcore.types import Features, Learner, Matrix
+from sslcore.types import Features, Learner
 
 MAX_KERNEL_LABELS = 5_000
 """Past this many labels the kernel models, whose cost is cubic, are left out."""
@@ -61,30 +58,6 @@ class Space:
 def unnamed(X: Features) -> Features:
     """Number a table's columns from 0. scikit-learn's steps refuse names of mixed types."""
     return X.set_axis(range(X.shape[1]), axis=1) if isinstance(X, pd.DataFrame) else X
-
-
-class KernelClassifier(BaseEstimator):
-    """Least squares on one-hot labels with an RBF kernel, every class weighing the same.
-
-    It is as accurate as an SVM, and one linear solve serves any number of classes.
-    """
-
-    class_weight = "balanced"
-
-    def __init__(self, gamma: float, alpha: float) -> None:
-        self.gamma, self.alpha = gamma, alpha
-
-    def fit(self, X: Matrix, y: np.ndarray) -> Self:
-        Y = np.eye(y.max() + 1)[y] - 1 / (y.max() + 1)
-        self.ridge_ = KernelRidge(self.alpha, kernel="rbf", gamma=self.gamma)
-        self.ridge_.fit(X.astype(float), Y, compute_sample_weight("balanced", y))
-        return self
-
-    def decision_function(self, X: Matrix) -> np.ndarray:
-        return self.ridge_.predict(X)
-
-    def predict(self, X: Matrix) -> np.ndarray:
-        return self.decision_function(X).argmax(axis=1)
 
 
 @dataclass(frozen=True)
@@ -253,8 +226,7 @@ def semi_supervised(
     def graph(method: str, model: GraphClassifier, head_start: float = 1.0) -> Candidate:
         # The space is scaled already, and `Fitted` removes each class's mass.
         model.set_params(rescale=False, class_mass=False, tol=1e-4)
-        name = f"{method}, k={model.n_neighbors}"
-        return Candidate(name, model, many, True, True, neighbors, head_start)
+        return Candidate(method, model, many, True, True, neighbors, head_start)
 
     def book(method: str, model: Learner, where: Space, head_start: float = 0.5) -> Candidate:
         return Candidate(method, model, where, True, True, head_start=head_start)
@@ -263,10 +235,10 @@ def semi_supervised(
         return Candidate(method, model, where, True, head_start=0.5)
 
     found = [
-        graph("Poisson learning", PoissonLearning(10), 1.5),
-        graph("label spreading, alpha=0.9", LabelSpreading(10, alpha=0.9)),
-        graph("label spreading, alpha=0.99", LabelSpreading(5)),
-        graph("label propagation", LabelPropagation(3)),
+        graph("Poisson learning, k=10", PoissonLearning(10), 1.5),
+        graph("label spreading, alpha=0.9, k=10", LabelSpreading(10, alpha=0.9)),
+        graph("label spreading, alpha=0.99, k=5", LabelSpreading(5)),
+        graph("label propagation, mutual neighbours", MutualPropagation(3), 1.5),
         book(
             "mixture, 1 Gaussian a class", mixture("spherical"), some if n_classes <= 15 else many
         ),
@@ -288,4 +260,9 @@ def semi_supervised(
         found.append(on_components("RBF kernel, gamma=1", KernelClassifier(1, 0.1), some))
     if many is not space and n_labels <= 1_000:
         found.append(on_components("RBF kernel, gamma=0.7", KernelClassifier(0.7, 0.1), many))
+    if sparse.issparse(space.Z):
+        found.append(on_components("ridge, alpha=3", _ridge(3), many))
+    elif some is not space and space.Z.shape[1] <= min(len(codes), 1_000) and space.Z.any():
+        white = space.then(f"{space.name}, whitened", Whitener())
+        found.append(on_components("ridge, alpha=1", _ridge(1), white))
     return found, neighbors

@@ -131,6 +131,7 @@ def poisson_solution(
     component = graph.components(W) if component is None else component
     B = np.zeros((len(labeled), *Y_L.shape[1:]))
     B[labeled] = Y_L - group_means(Y_L, component[labeled])[component[labeled]]
+    B[abs(B) < 1e-12 * abs(Y_L).max(initial=0)] = 0  # equal labels must cancel, despite rounding
     solution = solve(graph.laplacian(W), B, row_sum=common_sum(B), singular=True, **options)
     F = solution.value
     return replace(solution, value=F - group_means(F, component, graph.degrees(W))[component])

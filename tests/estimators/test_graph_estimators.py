@@ -292,3 +292,12 @@ def test_one_absurd_value_does_not_spoil_the_other_rows(Model, absurd):
     X, y, truth = chapter_moons()
     X[0, 0] = absurd
     assert np.mean(Model().fit(X, y).transduction_ == truth) > 0.9
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("per_class", [3, 6, 7, 10])
+def test_poisson_scores_are_zero_where_each_cluster_has_labels_of_one_class(per_class):
+    truth = np.arange(90) // 30
+    X = np.random.default_rng(0).normal(size=(90, 2)) + 50 * truth[:, None]
+    model = PoissonLearning().fit(X, np.where(np.arange(90) % 30 < per_class, truth, -1))
+    assert not model.scores_.any() and np.array_equal(model.transduction_, truth)

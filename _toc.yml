@@ -18,6 +18,7 @@ parts:
     chapters:
       - file: chapters/ways-to-run
       - file: chapters/your-own-data
+      - file: chapters/labeling-budget
       - file: chapters/api
   - caption: Appendices
     chapters:

@@ -57,9 +57,22 @@ def class_weights(
     shares = wanted_shares(class_mass, counts)
     if shares is not None:
         return _deliver(F[_sample(node[hidden] if hidden.any() else node, 200_000)], shares)
-    if isinstance(class_mass, str):
-        return _choose(F, node, codes, around)
-    return np.ones(len(counts))
+    if not isinstance(class_mass, str):
+        return np.ones(len(counts))
+    if len(node) > 2 * len(F) and len(np.unique(node[~hidden])) > len(F) / 5:
+        return _choose_by_labels(F, node, codes)
+    return _choose(F, node, codes, around)
+
+
+def _choose_by_labels(F: np.ndarray, node: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Return the candidate weights that give most labeled rows their own class.
+
+    This suits a table of a few distinct rows, such as answers of yes or no. Its graph is too small
+    to show gaps, and its unlabeled rows are largely copies of the labeled ones.
+    """
+    F_L, labels = F[node[codes >= 0]], codes[codes >= 0]
+    options = [np.ones(F.shape[1]), *_candidates(F[_sample(node, 20_000)], np.bincount(labels))]
+    return max(options, key=lambda weights: np.sum(weigh(F_L, weights).argmax(axis=1) == labels))
 
 
 def _choose(F: np.ndarray, node: np.ndarray, codes: np.ndarray, around: Around) -> np.ndarray:

@@ -11,12 +11,12 @@ from sklearn.utils import indexable
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
+from sslcore.estimators.class_mass import likely_shares
 from sslcore.estimators.validation import check_number, draw_seed
 from sslcore.evaluation import candidates
 from sslcore.evaluation.blending import Blend, HeldOut, Trial, blend, calibrate
 from sslcore.evaluation.candidates import Candidate, Space, unnamed
 from sslcore.evaluation.columns import column_kinds
-from sslcore.evaluation.evidence import class_shares
 from sslcore.evaluation.features import read_features, scalings
 from sslcore.evaluation.folds import make_folds, read_groups, read_random_rows, related_rows
 from sslcore.evaluation.report import Comparison
@@ -145,7 +145,8 @@ def study(
     folds = make_folds(codes, related, testable, seed)
     folds = folds[: 1 + np.searchsorted(np.cumsum([len(f) for f in folds]), ENOUGH_HELD_OUT)]
     scored = np.concatenate([np.empty(0, int), *folds])
-    held = HeldOut(scored, codes[scored], related[scored], class_shares(codes))
+    counts = np.bincount(codes[codes >= 0])
+    held = HeldOut(scored, codes[scored], related[scored], likely_shares(counts))
 
     def run(entries: list[Candidate], title: str) -> list[Trial]:
         jobs = (delayed(entry.held_out_scores)(codes, folds) for entry in entries)
@@ -176,7 +177,7 @@ def study(
         reason += f" Of {np.sum(all_codes < 0):,} unlabeled rows, {max_unlabeled:,} were sampled."
     chosen = _choose(plain, full, verdict, held)
     weights = pd.Series(chosen.weights, [t.candidate.name for t in chosen.members], name="weight")
-    labels = pd.Series(np.bincount(codes[codes >= 0]), classes, name="labels")
+    labels = pd.Series(counts, classes, name="labels")
     found = Comparison(
         verdict,
         reason,

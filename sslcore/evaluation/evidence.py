@@ -3,19 +3,6 @@
 import numpy as np
 
 
-def class_shares(codes: np.ndarray) -> np.ndarray:
-    """Estimate the class proportions, drawn toward equal ones as far as chance explains the gap.
-
-    >>> [class_shares(np.repeat([0, 1], n)).round(2) for n in ([47, 53], [10, 90])]
-    [array([0.5, 0.5]), array([0.11, 0.89])]
-    """
-    counts = np.bincount(codes[codes >= 0])
-    chi_squared = np.sum((counts - counts.mean()) ** 2) / counts.mean()
-    chance = 2 * (len(counts) - 1)  # twice what equally likely classes give on average
-    pull = chance / max(chi_squared, chance)
-    return pull / len(counts) + (1 - pull) * counts / counts.sum()
-
-
 def balanced_weights(truth: np.ndarray) -> np.ndarray:
     """Weights that sum to 1 and give every class in `truth` the same total."""
     return 1 / (np.bincount(truth)[truth] * len(np.unique(truth)))

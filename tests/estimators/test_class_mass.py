@@ -33,6 +33,15 @@ def test_no_class_takes_over(Model, p, share, labels):
     assert balanced(Model(), *clouds(1_000, p, share, labels)) > 0.85
 
 
+@each_model
+@pytest.mark.parametrize(("questions", "share"), [(2, 0.5), (3, 0.2), (4, 0.5)])
+def test_no_class_takes_over_a_table_of_few_distinct_rows(Model, questions, share):
+    rng = np.random.default_rng(0)
+    truth = (rng.random(800) < share).astype(int)
+    X = rng.random((800, questions)) < np.where(truth[:, None], 0.8, 0.2)
+    assert balanced(Model(), X, np.where(np.arange(800) < 60, truth, -1), truth) > 0.7
+
+
 def test_the_argmax_collapses_on_the_very_same_scores():
     X, y, truth = clouds(1_000, 10, 0.1, 100)
     textbook, default = LabelSpreading(class_mass=False), LabelSpreading().fit(X, y)

@@ -197,10 +197,17 @@ class MixtureEM(SemiSupervisedClassifier):
         for k in range(fold.max() + 1):
             rest = self._best_start(X_L, np.where(fold == k, -1, labels), 0.0)
             held_out[fold == k] = self._classify(rest, X_L[fold == k])
-        return bool(tested.any()) and (
-            _mean_recall(labels[tested], held_out[tested])
-            > _mean_recall(labels[tested], guesses[rows][tested]) + 0.02 + 1e-9
-        )
+        if not tested.any():
+            return False
+        truth, without, within = labels[tested], held_out[tested], guesses[rows][tested]
+        if _mean_recall(truth, without) > _mean_recall(truth, within) + 0.02 + 1e-9:
+            return True
+        # One label of a rare class can decide the balanced score. So the plain count of errors has
+        # a say too, if the pool hands a class over five times as many labeled rows as it has.
+        lead = (without == truth).astype(int) - (within == truth)
+        counts = np.bincount(labels)
+        flooded = np.any(np.bincount(guesses[rows], minlength=len(counts)) > 5 * counts)
+        return bool(flooded and lead.sum() > 2.5 * np.sqrt(abs(lead).sum()))
 
     def _check_options(self) -> None:
         check_choice("covariance_type", self.covariance_type, KINDS)

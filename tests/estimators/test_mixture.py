@@ -182,3 +182,14 @@ def test_a_small_class_of_texts_is_not_swallowed(width):
         scores.append(balanced_accuracy_score(truth, model.transduction_))
     assert np.mean(scores) > 0.85
     assert model.means_.shape == (2, width)
+
+
+def test_the_pool_may_not_hand_a_rare_class_half_of_the_common_one():
+    truth = (np.arange(2_000) % 40 == 0).astype(int)
+    y, textbook, default = np.where(np.arange(2_000) < 120, truth, -1), [], []
+    for rng in map(np.random.default_rng, range(10)):
+        side = np.where(truth == 1, 1, rng.choice([-1, 1], 2_000))  # class 0 has two clusters
+        X = rng.normal(size=(2_000, 3)) + np.c_[5 * side, 2 * truth, truth]
+        textbook.append(MixtureEM(unlabeled_weight=1).fit(X, y).score(X, truth))
+        default.append(MixtureEM().fit(X, y).score(X, truth))
+    assert np.mean(textbook) < 0.7 and np.mean(default) > 0.9

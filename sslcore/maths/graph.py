@@ -10,7 +10,7 @@ from sklearn.metrics import euclidean_distances
 from sklearn.utils.extmath import row_norms
 
 from sslcore.maths.neighbors import Neighbors
-from sslcore.numerics.sparse import diagonal_matrix, neighbor_matrix
+from sslcore.numerics.sparse import diagonal_matrix, neighbor_matrix, scaled
 from sslcore.types import Matrix
 
 LOCAL_WIDTHS = 2  # with a local bandwidth, the k-th neighbour lies this many σ away
@@ -147,7 +147,7 @@ def transition_matrix(W: Matrix) -> csr_array:
     W : array or sparse matrix of shape (n, n)
         The graph's symmetric, non-negative weights.
     """
-    return _degree_power(W, -1) @ csr_array(W)
+    return diagonal_matrix(_degree_power(W, -1)) @ csr_array(W)
 
 
 def normalized_affinity(W: Matrix) -> csr_array:
@@ -159,7 +159,7 @@ def normalized_affinity(W: Matrix) -> csr_array:
         The graph's symmetric, non-negative weights.
     """
     root = _degree_power(W, -0.5)
-    return root @ csr_array(W) @ root
+    return scaled(root, csr_array(W), root)
 
 
 def normalized_laplacian(W: Matrix) -> csr_array:
@@ -167,9 +167,9 @@ def normalized_laplacian(W: Matrix) -> csr_array:
     return sparse.eye_array(np.shape(W)[0], format="csr") - normalized_affinity(W)
 
 
-def _degree_power(W: Matrix, power: float) -> csr_array:
+def _degree_power(W: Matrix, power: float) -> np.ndarray:
     d = degrees(W)
-    return diagonal_matrix(np.where(d > 0, d, 1) ** power)
+    return np.where(d > 0, d, 1) ** power
 
 
 def energy(W: Matrix, F: np.ndarray) -> float:

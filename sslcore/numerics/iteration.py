@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -64,12 +64,14 @@ class Stopping:
     def follow(self, method: Callable[[np.ndarray], Steps], name: str) -> Solution:
         """Take the steps of `method(B)` until the rule is met.
 
-        On a large system two halves of the columns advance side by side, on two cores if there
-        are two. They are split by size alone, so the answer does not depend on the cores.
+        On a large system the columns advance side by side on the cores: each by itself, or past
+        four of them in two halves. They are split by size alone, so the answer does not depend on
+        the cores.
         """
         B, inverse = self.B, self.inverse_diagonal
         split = B.shape[1] > 1 and self.A.nnz * B.shape[1] > 500_000
-        halves = [method(half) for half in np.array_split(B, 2 if split else 1, axis=1)]
+        count = 1 if not split else B.shape[1] if B.shape[1] <= 4 else 2
+        blocks = [method(block) for block in np.array_split(B, count, axis=1)]
 
         def advance(steps: Steps) -> tuple[np.ndarray, np.ndarray, float]:
             X, R = next(steps)
@@ -79,7 +81,7 @@ class Stopping:
         size, residuals, rounds = norm(inverse * B), [], range(self.max_iter)
         with threaded_map(split) as run:
             for _ in tqdm(rounds, name, np.inf) if self.verbose else rounds:
-                values, changes, norms = zip(*run(advance, halves), strict=True)
+                values, changes, norms = zip(*run(advance, blocks), strict=True)
                 residuals.append(math.hypot(*norms) / size)
                 converged = residuals[-1] <= self.tol and (
                     not self.rowwise
@@ -103,8 +105,11 @@ class Stopping:
 
 def _rows_settled(X: tuple[np.ndarray, ...], change: tuple[np.ndarray, ...], tol: float) -> bool:
     """Is every row's next change small beside its own size? Both come as blocks of columns."""
-    size, step = (reduce(np.add, (np.einsum("ij->i", abs(b)) for b in M)) for M in (X, change))
-    return bool((step <= tol * np.maximum(size, NEGLIGIBLE)).all())
+    for rows in (slice(None, None, 64), slice(None)):  # a sample says no most of the time
+        size, step = (sum(np.einsum("ij->i", abs(b[rows])) for b in M) for M in (X, change))
+        if not np.all(step <= tol * np.maximum(size, NEGLIGIBLE)):
+            return False
+    return True
 
 
 def inner(X: np.ndarray, Y: np.ndarray) -> float:

@@ -14,7 +14,8 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from sslcore.numerics.direct import factorize
-from sslcore.numerics.sparse import diagonal_matrix
+from sslcore.numerics.sparse import scaled
+from sslcore.numerics.threads import threaded_map
 
 COARSEST = 300  # a system this small is factorised
 DOMINANT = 0.04  # rows that sum to this share of their diagonal forget errors within a few hops
@@ -31,11 +32,11 @@ class Multigrid:
         self.A = A
         self.exact = factorize(A) if A.shape[0] <= COARSEST else None
         if self.exact is None:
-            self.inverse = 1 / A.diagonal()[:, None]
+            self.inverse = 1.4 / A.diagonal()[:, None]  # 1.4 takes 5% fewer steps than 1
             P = interpolation(A, np.ones(A.shape[0]) if smooth is None else smooth)
             self.P = P.tocsc()  # products run faster along its long columns than its short rows
             self.restrict = self.P.T
-            coarse = self.restrict @ (A @ P)
+            coarse = _coarse_matrix(self.restrict, A, P)
             self.coarse = Multigrid(coarse)
             # Steps shorter than 2 / Σ|a_ij| cannot overshoot, whatever the signs of the entries.
             self.coarse_step = 1.8 / abs(coarse).sum(axis=1)[:, None]
@@ -61,6 +62,14 @@ class Multigrid:
         return X
 
 
+def _coarse_matrix(restrict: csr_array, A: csr_array, P: csr_array) -> csr_array:
+    """Return Pᵀ A P, the matrix of the coarser graph, with half of its rows on each core."""
+    middle = restrict.shape[0] // 2
+    with threaded_map(A.nnz > 500_000) as run:
+        halves = run(lambda half: half @ A @ P, (restrict[:middle], restrict[middle:]))
+        return sparse.vstack(list(halves), "csr")
+
+
 def interpolation(A: csr_array, smooth: np.ndarray) -> csr_array:
     """Return P, whose column j says how much each node takes of the value of group j."""
     d = A.diagonal()
@@ -71,8 +80,8 @@ def interpolation(A: csr_array, smooth: np.ndarray) -> csr_array:
     T, roots = standard_aggregation(symmetric_strength_of_connection(A, STRONG) if uneven else A)
     if not len(roots):
         return csr_array((len(d), 0))
-    T = diagonal_matrix(smooth) @ csr_array(T)
+    T = scaled(smooth, csr_array(T), np.ones(len(roots)))
     AT = A @ T
     if AT.nnz > 4 * len(d):  # in high dimension, blurred groups would all overlap
         return T
-    return T - diagonal_matrix(0.9 / d) @ AT
+    return T - scaled(0.9 / d, AT, np.ones(len(roots)))

@@ -84,15 +84,16 @@ def parse(html: str) -> BeautifulSoup:
 
 
 def sentences(paragraph: Tag) -> list[str]:
+    """Split at full stops. Each tag is a token meanwhile, with a stop if it ends a sentence."""
     parts = [part for part in paragraph.children if not isinstance(part, Comment)]
     text = "".join(
-        f"\ue000{i};{'.' * part.text.endswith(('.', '?'))}"
+        f"\ue000{i}{':.' if part.text.endswith(('.', '?')) else ';'}"
         if isinstance(part, Tag)
         else escape(part)
         for i, part in enumerate(parts)
     )
     return [
-        re.sub(r"\ue000(\d+);\.?", lambda found: str(parts[int(found[1])]), sentence)
+        re.sub(r"\ue000(\d+)(?:;|:\.)", lambda found: str(parts[int(found[1])]), sentence)
         for sentence in SENTENCE_END.split(text.strip())
     ]
 

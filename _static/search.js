@@ -78,7 +78,8 @@
         const passage = passages[id], { title, text, kind } = passage;
         // First comes what the query names or numbers; then pages, and sections, with it in their title.
         const [number, ...rest] = stems(title), name = stems(title).join(" ");
-        const named = [name, ...(/^48\./.test(number) ? [number, rest.join(" ")] : [])].includes(phrase);
+        const names = [name, ...(/^48\./.test(number) ? [number, rest.join(" ")] : [])];
+        const named = names.includes(phrase) && !(kind === "entry" && /\S\s+\S/.test(query)); // words are no identifier
         const titled = kind !== "entry" && holds(title, phrase);
         const rank = named || titled ? 1 + 2 * named + (kind === "page") : 0;
         const weight = (text.some((block) => holds(block, phrase)) ? 3 : 1) * (kind === "entry" ? 0.4 : 1);

@@ -33,7 +33,8 @@ UNTYPESET = """() => {
   const bad = '.math:not(:has(mjx-container)), mjx-merror, mtext[mathcolor=red]';
   const found = [...document.querySelectorAll(bad)].map(node => node.textContent);
   const prose = document.querySelector('article.bd-article').cloneNode(true);
-  prose.querySelectorAll('pre, code, script, style, .math, .sig').forEach(node => node.remove());
+  const names = '.sig, .field-list p > strong:first-child';  // a parameter may be called **options
+  prose.querySelectorAll(`pre, code, script, style, .math, ${names}`).forEach(n => n.remove());
   const raw = /.{0,30}(\\$|\\\\[a-z(]{2,}|\\*\\*\\w).{0,30}/g;
   return [...found, ...(prose.textContent.match(raw) ?? [])];
 }"""

@@ -33,7 +33,7 @@ window.addEventListener("load", async () => {
   for (const explorer of document.querySelectorAll(".ssl-explorer")) explorer.dataset.preventSwipe = true;
 
   await Reveal.initialize({
-    width: 960, height: 540, margin: 0, maxScale: 5, center: false, hash: true, hashOneBasedIndex: true,
+    width: 960, height: 540, margin: 0, maxScale: 5, center: false, hash: true,
     slideNumber: "c/t", transition: "none", controlsTutorial: false, scrollActivationWidth: null,
     keyboardCondition: isForTheDeck, plugins: [RevealNotes],
   });

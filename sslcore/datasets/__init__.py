@@ -161,8 +161,8 @@ def banking77() -> tuple[pd.Series, np.ndarray, pd.Series]:
     """Return 3,080 questions to a bank: their texts, their embeddings and their true intents.
 
     There are 40 questions for each of 77 intents. They are the test part of Banking77, by
-    Casanueva, Temčinas, Gerz, Henderson and Vulić (2020), CC BY 4.0. The embeddings come from the
-    pretrained model all-MiniLM-L6-v2, and have 384 columns and length 1.
+    Casanueva et al. (2020), CC BY 4.0. The embeddings come from the pretrained model
+    all-MiniLM-L6-v2, and have 384 columns and length 1.
 
     Examples
     --------

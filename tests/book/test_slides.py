@@ -75,3 +75,8 @@ def test_notes_are_the_cue_and_then_the_prose_round_a_slide():
 def test_links_lead_back_to_the_book():
     links = slides.parse(slides.document(page(cell(FIGURE)), "01-a")).select(".deck-fit a")
     assert [a["href"] for a in links] == ["../chapters/02-b.html#x", "../chapters/01-a.html#y"]
+
+
+def test_a_full_stop_after_a_link_is_kept():
+    paragraph = slides.parse("<p>See <a>Eq. 48.3</a>. Then <b>stop.</b> Go on.</p>").p
+    assert slides.sentences(paragraph) == ["See <a>Eq. 48.3</a>.", "Then <b>stop.</b>", "Go on."]

@@ -57,7 +57,7 @@ def evaluate(driver, expression):
 
 
 def until(driver, expression):
-    return Wait(driver, timeout=180).until(lambda _: evaluate(driver, expression), expression)
+    return Wait(driver, 180).until(lambda _: evaluate(driver, expression), message=expression)
 
 
 def find(driver, selector):

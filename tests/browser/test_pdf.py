@@ -29,7 +29,8 @@ def test_the_contents_give_the_page_of_each_heading(pages):
         "Hints and solutions",
     ):
         number = int(re.search(rf"{heading} ?(\d+)", pages[1])[1])
-        assert heading in pages[number - 1] and heading not in pages[number - 2]
+        assert heading in pages[number - 1]
+        assert number == 3 or heading not in pages[number - 2]  # page 2 is the contents
         assert re.search(rf"(?<![\d.]){number}\b", pages[number - 1][-60:])
 
 

@@ -101,6 +101,8 @@ def test_a_click_on_a_scaled_slide_hits_its_point(open_deck):
 def test_the_speakers_window_shows_the_notes_with_their_maths(open_deck):
     page = open_deck("05-graph-methods")
     go_to(page, ".notes math")
+    at = page.evaluate("Reveal.getIndices().h")
     with page.expect_popup() as opened:
         page.keyboard.press("s")
     expect(opened.value.locator(".speaker-controls-notes math").first).to_be_visible(timeout=60_000)
+    assert page.evaluate("Reveal.getIndices().h") == at

@@ -12,6 +12,7 @@ function sslLoad(address) {
 }
 
 // The worker's whole program. It is sent there as text, so it can use nothing outside itself.
+// It uses no Blob either, since WebKit cannot read one in a worker that has no origin.
 function sslWorker() {
   let runner;
 
@@ -22,7 +23,8 @@ function sslWorker() {
       for (let i = 0; i < text.length; i++) array[i] = text.charCodeAt(i);
       return array;
     });
-    const stream = new Response(new Blob(bytes)).body.pipeThrough(new DecompressionStream("gzip"));
+    const packed = new ReadableStream({ start: (out) => (bytes.forEach((part) => out.enqueue(part)), out.close()) });
+    const stream = packed.pipeThrough(new DecompressionStream("gzip"));
     const all = new Uint8Array(await new Response(stream).arrayBuffer());
     let at = all.indexOf(10) + 1;
     const sizes = Object.entries(JSON.parse(new TextDecoder().decode(all.subarray(0, at))));
@@ -31,7 +33,7 @@ function sslWorker() {
 
   async function start({ pieces, modules }) {
     const files = await unpack(pieces);
-    const run = (name) => import(URL.createObjectURL(new Blob([files[name]], { type: "text/javascript" })));
+    const run = (name) => import(`data:text/javascript,${encodeURIComponent(new TextDecoder().decode(files[name]))}`);
     // Pyodide asks for its files by address. They are all here, so nothing goes to the network.
     self.fetch = async (address) => {
       const file = files[String(address).split("/").pop()];

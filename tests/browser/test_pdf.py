@@ -14,14 +14,18 @@ PARTS = [("Chapter 48", ["01-intuition", "02-notation"])]
 
 
 @pytest.fixture(scope="module")
-def pages(browser):
+def pdf(browser):
+    return PdfReader(BytesIO(print_book(browser, HTML, "A title", PARTS)))
+
+
+@pytest.fixture(scope="module")
+def pages(pdf):
     """The text of each page, with single spaces."""
-    pdf = PdfReader(BytesIO(print_book(browser, HTML, "A title", PARTS)))
     assert pdf.outline
     return [" ".join(page.extract_text().split()) for page in pdf.pages]
 
 
-def test_the_contents_give_the_page_of_each_heading(pages):
+def test_the_contents_give_the_page_of_each_heading(pdf, pages):
     for heading in (
         "48.1 Intuition",
         "48.2 Notation and setup",
@@ -31,7 +35,8 @@ def test_the_contents_give_the_page_of_each_heading(pages):
         number = int(re.search(rf"{heading} ?(\d+)", pages[1])[1])
         assert heading in pages[number - 1]
         assert number == 3 or heading not in pages[number - 2]  # page 2 is the contents
-        assert re.search(rf"(?<![\d.]){number}\b", pages[number - 1][-60:])
+        as_laid_out = pdf.pages[number - 1].extract_text(extraction_mode="layout")
+        assert as_laid_out.split()[-1] == str(number)
 
 
 def test_explorers_and_concept_checks_are_printed_but_no_controls_or_raw_maths(pages):

@@ -15,7 +15,8 @@ FAULTS = """async () => {
   for (let i = 0; i < 5; i++) await new Promise(requestAnimationFrame);
   const box = document.querySelector('section.present .deck-fit'), faults = [];
   const floor = document.querySelector('footer').getBoundingClientRect().top;
-  const parts = 'h1, h2, p, li, img, table, pre, button, .ssl-panel, mjx-c';
+  // The middle of a tall bracket is one stretched glyph, which its box clips.
+  const parts = 'h1, h2, p, li, img, table, pre, button, .ssl-panel, mjx-c:not(mjx-ext > *)';
   for (const part of box.querySelectorAll(parts)) {
     const { left, right, top, bottom } = part.getBoundingClientRect();
     const outside = left < 0 || top < 0 || right > innerWidth || bottom > floor;

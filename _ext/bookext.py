@@ -1,5 +1,6 @@
 """Sphinx extension that turns plain notebooks, as JupyterLab shows them, into pages of the book."""
 
+import gc
 import os
 import re
 from base64 import b64decode
@@ -85,6 +86,7 @@ def drop_scripts(app: Sphinx, page: str, template: str, context: dict, doctree: 
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
+    gc.set_threshold(200_000)  # scanning the many live nodes less often saves a quarter
     os.environ[STATIC] = "1"  # for the kernels of a plain `jupyter-book build .`
     app.add_config_value("node_modules", "", "env")  # npm's packages, or "" if there is no npm
     app.connect("autodoc-process-docstring", plain_docstring, priority=400)  # before napoleon

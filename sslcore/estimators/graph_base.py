@@ -2,7 +2,7 @@
 
 import warnings
 from copy import copy
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -22,6 +22,8 @@ from sslcore.numerics.row_sums import normalize_rows
 from sslcore.numerics.search import copy_from_nearest
 from sslcore.numerics.sparse import group_means, neighbor_matrix
 from sslcore.types import Features, Labels, Matrix, Seed
+
+Nearest: TypeAlias = tuple[np.ndarray, np.ndarray]
 
 COPY_WEIGHT = 2.0**-50  # lost to rounding beside any real edge
 
@@ -153,13 +155,15 @@ class GraphClassifier(SemiSupervisedClassifier):
         X = self._check_predict(X)
         if self._neighbors is None:
             return self._decide(self._extend(read_weights(X)))
-        found, m = self._neighbors, len(self._F)
-        points = found.frame.place(X if self.scaler_ is None else self.scaler_.transform(X))
-        distance, index = found.search.query(points, min(self.n_neighbors or graph.USUAL_K, m))
-        sigma = None if self.bandwidth_ is None else self.bandwidth_ / found.frame.unit
-        weights = softmax(graph.log_weights(distance, sigma), axis=1)  # no underflow far away
-        weights[distance[:, 0] == 0, 1:] = 0  # a training row keeps its own answer
-        return self._decide(normalize_rows(neighbor_matrix(weights, index, m) @ self._F))
+        X = X if self.scaler_ is None else self.scaler_.transform(X)
+        return self._vote(nearest_nodes(self._neighbors, self.n_neighbors or graph.USUAL_K, X))
+
+    def _vote(self, nearest: Nearest) -> np.ndarray:
+        """Finish `predict_proba` from a search, which the models of a blend can share."""
+        assert self._neighbors is not None
+        sigma = None if self.bandwidth_ is None else self.bandwidth_ / self._neighbors.frame.unit
+        F = average(self._F, nearest, self.n_neighbors or graph.USUAL_K, sigma)
+        return self._decide(normalize_rows(F))
 
     @property
     def graph_(self) -> csr_array:
@@ -216,6 +220,19 @@ class GraphClassifier(SemiSupervisedClassifier):
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = tags.input_tags.positive_only = self.metric == "precomputed"
         return tags
+
+
+def nearest_nodes(found: Neighbors, k: int, X: Matrix) -> Nearest:
+    """Return the distances from new rows to their k nearest nodes, and those nodes."""
+    return found.search.query(found.frame.place(X), min(k, len(found.row)))
+
+
+def average(F: np.ndarray, nearest: Nearest, k: int, sigma: float | None = None) -> np.ndarray:
+    """Give each new row the mean of F over its first k nodes, by edge weight."""
+    distance, index = (part[:, :k] for part in nearest)
+    weights = softmax(graph.log_weights(distance, sigma), axis=1)  # no underflow far away
+    weights[distance[:, 0] == 0] = np.arange(index.shape[1]) == 0  # a training row keeps its own
+    return neighbor_matrix(weights, index, len(F)) @ F
 
 
 def warn_unless_converged(solution: Solution, stacklevel: int = 3) -> None:

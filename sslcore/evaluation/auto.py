@@ -11,11 +11,11 @@ from sklearn import config_context
 from sklearn.utils import Tags, gen_batches
 
 from sslcore.estimators.base import SemiSupervisedClassifier
-from sslcore.evaluation.candidates import unnamed
 from sslcore.evaluation.comparison import Study, study
 from sslcore.evaluation.evidence import best_class
 from sslcore.evaluation.features import read_features
 from sslcore.evaluation.folds import make_folds
+from sslcore.evaluation.spaces import Step, unnamed
 from sslcore.evaluation.verdict import UNFAIR
 from sslcore.inputs.rows import take_rows
 from sslcore.numerics.quiet import filters_restored
@@ -29,8 +29,8 @@ class AutoClassifier(SemiSupervisedClassifier):
 
     Up to eight models are averaged, with weights that fall with their held-out log loss. So the
     unlabeled rows count as far as the labels support them: not at all after the verdict "hurts",
-    or when a hundred labels show no gain. Probabilities are calibrated on the held-out labels.
-    New rows refit nothing.
+    or when a hundred labels favour the supervised models. Probabilities are calibrated on the
+    held-out labels. New rows refit nothing.
 
     X may be an array, a sparse matrix, a list of texts, or a DataFrame with categories, dates,
     free text and empty cells.
@@ -167,13 +167,13 @@ class AutoClassifier(SemiSupervisedClassifier):
         logits = np.tile(self._offset, (X.shape[0], 1))
         for batch in gen_batches(len(logits), BATCH):
             rows = unnamed(take_rows(X, batch))
-            prepared: dict[int, Features] = {}  # members share most of their steps
+            prepared: dict[Step, Features] = {}  # members share most of their steps
             for slope, member in zip(self._slopes, self._members, strict=True):
                 Z = rows
                 for step in member.steps:
-                    if id(step) not in prepared:
-                        prepared[id(step)] = step.transform(Z)
-                    Z = prepared[id(step)]
+                    if step not in prepared:
+                        prepared[step] = step.transform(Z)
+                    Z = prepared[step]
                 logits[batch] += slope * member.evidence(member.output(Z))
         return softmax(logits, axis=1)
 

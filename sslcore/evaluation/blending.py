@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import log_softmax, softmax
 
-from sslcore.evaluation.candidates import Candidate
 from sslcore.evaluation.evidence import balanced_weights
+from sslcore.evaluation.fitting import Candidate
 from sslcore.maths.losses import fit_temperature
 
 MEMBERS = 8
@@ -85,12 +85,13 @@ def blend(trials: list[Trial], held: HeldOut) -> Blend:
     """Weigh each model by exp(head start - rate * total log loss).
 
     With a rate of 1 this is Bayes' rule. But every model is somewhat wrong, and near equals do
-    better together than apart, so the rate falls as 1 / √h for h held-out labels.
+    better together than apart, so the rate falls as 1 / √h for h held-out labels. It falls with
+    the number of classes too, since the luck in each label's loss grows with them.
     """
     h, C = len(held.truth), len(held.shares)
     loss = np.array([trial.loss for trial in trials]).T
     head_start = np.array([trial.candidate.head_start for trial in trials]) * (1 if h else 3)
-    rate = 3.3 / np.sqrt(max(h, 1))
+    rate = min(0.7, 4.5 / (np.sqrt(max(h, 1)) * np.log2(C)))
     weights = _leading(head_start - rate * loss.sum(axis=0))
 
     _, of_row = np.unique(held.related, return_inverse=True)

@@ -6,9 +6,9 @@ from sklearn import config_context
 from sklearn.cluster import KMeans
 
 from sslcore.estimators.validation import check_number, draw_seed
-from sslcore.evaluation.candidates import Space, leading_components, unnamed
 from sslcore.evaluation.columns import column_kinds
 from sslcore.evaluation.features import read_features, scalings
+from sslcore.evaluation.spaces import Space, leading_components, unnamed
 from sslcore.inputs.labels import read_labels
 from sslcore.inputs.rows import as_pandas, require_same_rows, take_rows
 from sslcore.numerics.nodes import first_copies

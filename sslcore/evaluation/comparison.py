@@ -15,12 +15,13 @@ from sslcore.estimators.class_mass import likely_shares
 from sslcore.estimators.validation import check_number, draw_seed
 from sslcore.evaluation import candidates
 from sslcore.evaluation.blending import Blend, HeldOut, Trial, blend, calibrate
-from sslcore.evaluation.candidates import Candidate, Space, unnamed
 from sslcore.evaluation.columns import column_kinds
 from sslcore.evaluation.features import read_features, scalings
+from sslcore.evaluation.fitting import Candidate
 from sslcore.evaluation.folds import make_folds, read_groups, read_random_rows, related_rows
 from sslcore.evaluation.report import Comparison
 from sslcore.evaluation.sampling import check_sample
+from sslcore.evaluation.spaces import Space, unnamed
 from sslcore.evaluation.verdict import BASELINE, conclude, score_table
 from sslcore.inputs.labels import encode_labels
 from sslcore.inputs.rows import require_same_rows, take_rows
@@ -230,13 +231,13 @@ def _best_space(trials: list[Trial]) -> Space:
 
 
 def _choose(plain: Blend, full: Blend | None, verdict: str, held: HeldOut) -> Blend:
-    """Stay supervised after "hurts", or if a hundred labels show no gain even in log loss."""
+    """Stay supervised after "hurts", or if that makes a hundred labels e times as likely."""
     if full is None or verdict == "hurts":
         return plain
     if verdict == "helps" or len(held.truth) < 100:
         return full
     lead = np.sum(held.log_loss(plain.logits) - held.log_loss(full.logits))
-    return full if lead > 0.5 else plain
+    return full if lead > -1 else plain
 
 
 def _graph_diagnostics(neighbors: Neighbors, codes: np.ndarray) -> pd.DataFrame:

@@ -2,6 +2,10 @@
 
 import numpy as np
 
+USUAL_SPREAD = 0.3
+"""How much `is_ahead` expects a label's lead to vary. On the benchmark's tuning sets, this kept
+false findings to about one in twenty of the runs that had no true gain in accuracy."""
+
 
 def balanced_weights(truth: np.ndarray) -> np.ndarray:
     """Weights that sum to 1 and give every class in `truth` the same total."""
@@ -38,15 +42,18 @@ def is_ahead(lead: np.ndarray, weights: np.ndarray, related: np.ndarray | None =
     """Is the weighted mean of `lead` above zero, by a one-sided test at the 5% level?
 
     `lead` is how much more probability one model gives each true class than another does. That
-    varies less than a count of errors, so it can show a gain which the count leaves in doubt. The
-    standard error has the same imagined disagreement as in `margins`.
+    varies less than a count of errors, so it can show a gain which the count leaves in doubt. A
+    few labels may vary little by luck. So the standard error gets the imagined disagreement of
+    `margins`, but no more of it than brings the spread up to `USUAL_SPREAD`.
 
-    >>> [is_ahead(np.full(n, 0.2), np.full(n, 1 / n)) for n in (5, 50)]
+    >>> [is_ahead(np.full(n, 0.2), np.full(n, 1 / n)) for n in (5, 7)]
     [False, True]
     """
     mean = weights @ lead
-    terms = _summed(np.array([weights * (lead - mean), weights]), related)
-    return bool(mean > 1.645 * np.sqrt(terms[0] @ terms[0] + terms[1].max() ** 2))
+    deviations, sizes = _summed(np.array([weights * (lead - mean), weights]), related)
+    seen = deviations @ deviations
+    variance = np.clip(USUAL_SPREAD**2 * sizes @ sizes, seen, seen + sizes.max() ** 2)
+    return bool(mean > 1.645 * np.sqrt(variance))
 
 
 def _summed(terms: np.ndarray, related: np.ndarray | None) -> np.ndarray:

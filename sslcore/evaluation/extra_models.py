@@ -4,31 +4,32 @@ from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 from sklearn.utils.class_weight import compute_sample_weight
 
 from sslcore.estimators.label_propagation import LabelPropagation
+from sslcore.evaluation.learned_features import mutual_graph
 from sslcore.maths.neighbors import Neighbors
-from sslcore.numerics.sparse import neighbor_matrix
 from sslcore.types import Matrix
 
 
-class KernelClassifier(BaseEstimator):
-    """Least squares on one-hot labels with an RBF kernel, every class weighing the same.
+class LeastSquaresClassifier(BaseEstimator):
+    """Regression on one-hot labels, every class weighing the same.
 
     It is as accurate as an SVM, and one linear solve serves any number of classes.
     """
 
     class_weight = "balanced"
 
-    def __init__(self, gamma: float, alpha: float) -> None:
-        self.gamma, self.alpha = gamma, alpha
+    def _regressor(self) -> Ridge | KernelRidge:
+        raise NotImplementedError
 
     def fit(self, X: Matrix, y: np.ndarray) -> Self:
         Y = np.eye(y.max() + 1)[y] - 1 / (y.max() + 1)
-        self.ridge_ = KernelRidge(self.alpha, kernel="rbf", gamma=self.gamma)
-        self.ridge_.fit(X.astype(float), Y, compute_sample_weight("balanced", y))
+        weights = compute_sample_weight("balanced", y)
+        self.ridge_ = self._regressor().fit(X.astype(float), Y, weights)
         return self
 
     def decision_function(self, X: Matrix) -> np.ndarray:
@@ -38,35 +39,43 @@ class KernelClassifier(BaseEstimator):
         return self.decision_function(X).argmax(axis=1)
 
 
-class MutualPropagation(LabelPropagation):
-    """Label propagation on a graph that favours rows which are among each other's nearest.
+class KernelClassifier(LeastSquaresClassifier):
+    """Least squares with one of scikit-learn's kernels."""
 
-    Most edges that join two classes are one-sided: a stray row reaches into a dense cluster, and
-    the cluster does not reach back. With A_ij = 1 / r³ if j is the r-th nearest row to i, the
-    weight is √(A_ij A_ji) + (A_ij + A_ji) / 100. The second term keeps stray rows attached.
-    The graph uses all the neighbours that `fit` is given, and new rows use `n_neighbors`.
+    def __init__(self, gamma: float, alpha: float, kernel: str = "rbf") -> None:
+        self.gamma, self.alpha, self.kernel = gamma, alpha, kernel
+
+    def _regressor(self) -> KernelRidge:
+        return KernelRidge(self.alpha, kernel=self.kernel, gamma=self.gamma)
+
+
+class CentredRidge(LeastSquaresClassifier):
+    """Linear least squares on features that were centred on all rows.
+
+    A few labels place a boundary's direction better than its offset. So the fitted intercept is
+    dropped, and the boundary passes through the mean of all rows.
     """
+
+    def __init__(self, alpha: float) -> None:
+        self.alpha = alpha
+
+    def _regressor(self) -> Ridge:
+        return Ridge(self.alpha)
+
+    def decision_function(self, X: Matrix) -> np.ndarray:
+        return X @ self.ridge_.coef_.T
+
+
+class MutualPropagation(LabelPropagation):
+    """Label propagation on a `mutual_graph` that keeps little but each row's very nearest.
+
+    The graph uses all the neighbours that `fit` is given, and new rows use three. The rows are
+    taken to be scaled already.
+    """
+
+    def __init__(self, power: float) -> None:
+        super().__init__(3, class_mass=False, rescale=False, tol=1e-4)
+        self.power = power
 
     def _node_graph(self, neighbors: Neighbors, k: int) -> csr_array:
-        index = neighbors.index
-        closeness = np.arange(1.0, index.shape[1] + 1) ** -3
-        A = neighbor_matrix(np.tile(closeness, (len(index), 1)), index, len(index))
-        return (A * A.T).sqrt() + (A + A.T) / 100
-
-
-class Whitener(TransformerMixin, BaseEstimator):
-    """Give every direction of the rows about the same variance, however faint it was.
-
-    A linear model then needs no labels to learn how the columns are correlated. A direction of
-    variance v is divided by √(v + a tenth of the mean variance), so that noise is not blown up.
-    """
-
-    def fit(self, X: np.ndarray, y: np.ndarray | None = None) -> Self:
-        v, directions = np.linalg.eigh(np.cov(X, rowvar=False))
-        softened = v + v.mean() / 10
-        self.mean_ = X.mean(axis=0)
-        self.axes_ = directions / np.sqrt(softened * np.sum(v / softened))  # variances sum to 1
-        return self
-
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return (X - self.mean_) @ self.axes_
+        return mutual_graph(neighbors, self.power, one_sided=0.01)

@@ -14,6 +14,8 @@ WIDENING = 1.25
 """Folds share most of their training labels, so their errors are not independent, as `margins`
 assumes. With 100 labels or more, measured gains strayed this much further from the true ones."""
 
+JUST_ABOVE_ZERO = 0.001
+
 UNFAIR = {
     "shifted": "A classifier can tell the labeled rows from the unlabeled ones, so they are not a "
     "fair sample. Held-out labels speak only for rows like themselves: every score here may be far "
@@ -56,7 +58,7 @@ def score_table(
         lead = softmax(full.logits, axis=1) - softmax(plain.logits, axis=1)
         if is_ahead(lead[np.arange(len(lead)), held.truth], weights, held.related):
             # That test has ruled out a gain of zero or less, so the interval starts above zero.
-            least = min(0.001, table.gain[EVERYTHING])
+            least = min(JUST_ABOVE_ZERO, table.gain[EVERYTHING])
             table.loc[EVERYTHING, "low"] = max(table.low[EVERYTHING], least)
     return table.iloc[np.lexsort((table.log_loss.round(6), -table.balanced_accuracy))]
 
@@ -81,10 +83,11 @@ def conclude(scores: pd.DataFrame, n_scored: int, sample: str) -> tuple[str, str
             f"has {methods.balanced_accuracy.iloc[0]:.1%}. Every one of the {len(methods)} is "
             "behind by more than luck explains."
         )
+    low = "zero" if 0 < full.low <= JUST_ABOVE_ZERO else f"{100 * full.low:+.1f}"
     facts = (
         f"On {n_scored:,} held-out labels, balanced accuracy is {full.balanced_accuracy:.1%} with "
         f"the unlabeled rows and {plain.balanced_accuracy:.1%} without them. With 95% confidence, "
-        f"the gain lies between {100 * full.low:+.1f} and {100 * full.high:+.1f} points."
+        f"the gain lies between {low} and {100 * full.high:+.1f} points."
     )
     if full.low > 0:
         return "helps", f"{facts} That is more than luck explains."

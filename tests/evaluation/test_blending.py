@@ -3,7 +3,8 @@ import pytest
 from scipy.special import softmax
 
 from sslcore.evaluation.blending import HeldOut, blend, calibrate
-from sslcore.evaluation.candidates import Candidate, Space
+from sslcore.evaluation.fitting import Candidate
+from sslcore.evaluation.spaces import Space
 
 
 def trials_of(scores, truth, shares):

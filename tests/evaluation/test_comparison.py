@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from sslcore import AutoClassifier, PoissonLearning, compare, datasets, rows_to_label
-from sslcore.evaluation import candidates
+from sslcore.evaluation import candidates, learned_features
 
 MARKUP = "<script>alert(1)</script> $x$"
 
@@ -114,7 +114,7 @@ def test_held_out_labels_stay_hidden_the_graph_is_shared_and_a_far_better_baseli
     assert result.scores.balanced_accuracy["memory [your features]"] == 0.5
     assert (result.verdict, result.choice) == ("hurts", "oracle [your features]")
     assert "Of 60 unlabeled rows, 40 were sampled" in result.reason
-    assert len(searches) == 1
+    assert [k for _, k in searches] == [10, 5]  # one for each metric, whatever the folds
 
 
 @pytest.mark.slow
@@ -230,3 +230,22 @@ def test_own_models_may_come_in_a_list():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(ValueError, match=message):
         compare([[0.0], [1], [2], [3]], [0, 1, 0, -1], **options)
+
+
+@pytest.mark.slow
+def test_graph_members_share_one_search_and_answer_as_they_would_alone(monkeypatch):
+    X, truth = datasets.moons(400)
+    model = AutoClassifier().fit(X[:300], datasets.hide_labels(truth[:300], 3))
+    on_graphs = [m for m in model._members if hasattr(m.model, "graph_")]
+    searches, search = [], learned_features.nearest_nodes
+    monkeypatch.setattr(
+        learned_features, "nearest_nodes", lambda *a: searches.append(a[0]) or search(*a)
+    )
+    model.predict(X[300:])
+    assert len(searches) == len(set(searches)) < len(on_graphs)
+    for member in on_graphs:
+        Z = X[300:]
+        for step in member.steps[:-1]:
+            Z = step.transform(Z)
+        shared = member.output(member.steps[-1].transform(Z))
+        assert_array_equal(shared, member.model.predict_proba(Z))

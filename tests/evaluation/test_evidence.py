@@ -48,3 +48,11 @@ def test_a_lead_of_zero_is_seldom_called_ahead():
     leads = rng.uniform(-1, 1, (1000, 100))
     assert np.mean([is_ahead(lead, weights) for lead in leads]) < 0.07
     assert np.mean([is_ahead(lead + 0.25, weights) for lead in leads]) > 0.8
+
+
+def test_a_few_labels_that_agree_by_luck_need_a_large_lead_and_many_a_small_one():
+    def ahead(lead, n):
+        return is_ahead(np.full(n, lead), np.full(n, 1 / n))
+
+    assert not ahead(0.15, 10) and ahead(0.16, 10)  # 1.645 × 0.3 / √10
+    assert not ahead(0.016, 100) and ahead(0.017, 100)  # 1.645 / 100

@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.mixture import GaussianMixture
 
 from sslcore.estimators.graph_base import Nearest, average, nearest_nodes
+from sslcore.maths.graph import degrees
 from sslcore.maths.neighbors import Neighbors
 from sslcore.maths.solvers import solve
 from sslcore.numerics.quiet import quietly
-from sslcore.numerics.sparse import neighbor_matrix
+from sslcore.numerics.sparse import diagonal_matrix, neighbor_matrix
 from sslcore.numerics.threads import one_blas_thread, one_openmp_thread
 
 CLUSTERED_ROWS = 3_000
@@ -53,7 +54,7 @@ class GraphKernel:
 
     def __init__(self, neighbors: Neighbors, is_labeled: np.ndarray) -> None:
         W = mutual_graph(neighbors, power=1, one_sided=0.1)
-        A = diags_array(1.01 * W.sum(axis=1)) - W
+        A = diagonal_matrix(1.01 * degrees(W)) - W
         labeled = np.unique(neighbors.node[is_labeled])
         K = (np.arange(W.shape[0])[:, None] == labeled).astype(float)
         for _ in range(2):

@@ -15,6 +15,7 @@ WIDENING = 1.25
 assumes. With 100 labels or more, measured gains strayed this much further from the true ones."""
 
 JUST_ABOVE_ZERO = 0.001
+"""Where an interval starts if only `is_ahead` rules out zero. It is a marker, and not measured."""
 
 UNFAIR = {
     "shifted": "A classifier can tell the labeled rows from the unlabeled ones, so they are not a "
